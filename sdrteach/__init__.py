@@ -22,7 +22,7 @@ from .inverse import cir, dr, hybrid, ire, of1, of2, phd, save, sir, sir2, tf1, 
 from .minimax import AdaptiveFit, adaptive_regression
 from .smoothing import ade, direction_test, kernel_integral, mave, opg, sp
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AdaptiveFit",

@@ -6,7 +6,9 @@ import sys
 import nbformat
 import pytest
 
+import sdrteach
 from tests.pages import CHAPTERS, ROOT, count, each_chapter, read, tagged
+from tests.prose import one_to_a_line
 
 
 @each_chapter
@@ -20,8 +22,24 @@ def test_stored_without_outputs_and_folded_in_jupyter(path):
 
 
 @each_chapter
+def test_prose_has_one_sentence_to_a_line(path):
+    for cell in read(path).cells:
+        if cell.cell_type == "markdown":
+            assert cell.source == one_to_a_line(cell.source), "python -m tests.prose"
+
+
+def test_only_prose_is_broken_into_sentences():
+    assert one_to_a_line("1. Xia et al. (2002) say so. $a. B$ holds.") == (
+        "1. Xia et al. (2002) say so.\n   $a. B$ holds."
+    )
+    whole = "## One. Two\n\n$$\na. B\n$$ (label)\n\n| One. Two |"
+    assert one_to_a_line(whole + "\n\nYes. No.") == whole + "\n\nYes.\nNo."
+
+
+@each_chapter
 def test_has_the_parts_of_a_chapter(path):
     notebook = read(path)
+    assert notebook.metadata.sdrteach.edition == sdrteach.__version__
     assert notebook.metadata.sdrteach.methods
     assert count(notebook, "SEED = begin(") == 1
     assert count(notebook, "Explorer(") >= 2
