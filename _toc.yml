@@ -50,6 +50,7 @@ parts:
       - file: book/api/estimators
       - file: book/api/tests
       - file: book/api/smoothing
+      - file: book/api/formulas
       - file: book/api/data
       - file: book/api/teaching
       - file: book/benchmarks

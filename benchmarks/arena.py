@@ -1,7 +1,7 @@
 """`reduce` beside R's MAVE, and beside the book's other estimators, on the arena's models.
 
-It takes about a quarter of an hour, nearly all in R. With ``--save`` it also rewrites the table
-that chapter 18 draws. Times are CPU times on one thread.
+It takes about a quarter of an hour, nearly all in R. With ``--save`` it stops once it has
+rewritten the table that chapter 18 draws. Times are CPU times on one thread.
 """
 
 import contextlib
@@ -123,6 +123,17 @@ def dimensions(count: int, count_in_r: int, **size) -> None:
     report(f"Choosing the dimension, {size}, {count} samples ({count_in_r} in R)", rows)
 
 
+def save(table: pd.DataFrame) -> None:
+    """Store the mean errors. A peer that was not run keeps its rows: the samples are the same."""
+    fresh = summarise(table, "error", ["model", "method"]).rename(
+        columns={"mean": "error"}
+    )
+    stored = arena.results().set_index(["model", "method"])
+    peers = stored.drop([*table["method"].unique()], level="method", errors="ignore")
+    path = Path(sdr.__file__).parent / "teaching/arena.csv"
+    pd.concat([fresh, peers]).sort_index().round(4).to_csv(path)
+
+
 def main() -> None:
     peers = ["CSMAVE", "meanMAVE"] if has_r("MAVE") else []
     table = errors([*arena.HELD_OUT, *arena.TRAINING], OURS, peers, 24)
@@ -131,10 +142,8 @@ def main() -> None:
             f"{title} models, 200 x 10, 24 samples", table[table["model"].isin(half)]
         )
     if "--save" in sys.argv:
-        summary = summarise(table, "error", ["model", "method"]).rename(
-            columns={"mean": "error"}
-        )
-        summary.round(4).to_csv(Path(sdr.__file__).parent / "teaching/arena.csv")
+        save(table)
+        return
     dimensions(20, 4 if peers else 0, n=200, p=10)
     for n, p, count in ((1_000, 10, 4), (200, 20, 6)):
         table = errors(list(arena.HELD_OUT), ["reduce"], peers[:1], count, n=n, p=p)

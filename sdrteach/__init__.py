@@ -2,13 +2,8 @@
 
 from . import datasets
 from .automatic import reduce
-from .core.chosen import ChosenReduction
-from .core.reduction import Reduction
 from .core.subspace import distance, projector
 from .inference import (
-    RankEstimate,
-    Stability,
-    TestResult,
     constrained_bootstrap,
     dimension_test,
     estimate_rank,
@@ -20,6 +15,7 @@ from .inference import (
 )
 from .inverse import cir, dr, hybrid, ire, of1, of2, phd, save, sir, sir2, tf1, tf2
 from .minimax import AdaptiveFit, adaptive_regression
+from .results import ChosenReduction, RankEstimate, Reduction, Stability, TestResult
 from .smoothing import ade, direction_test, kernel_integral, mave, opg, sp
 
 __version__ = "0.2.0"

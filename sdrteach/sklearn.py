@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 import sdrteach
 
 from .core.options import check_choice, listed
-from .core.reduction import Reduction
 from .core.types import Array, Column, Table
+from .results import Reduction
 
 METHODS = {
     name: function
@@ -117,11 +118,9 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if estimator is sdrteach.reduce and chosen.dim:
             return chosen
         for dim in range(chosen.dim, 1, -1):
-            try:
+            # A refusal that is not about the dimension comes again below.
+            with suppress(ValueError):
                 return estimator(X, y, dim, **options)
-            except ValueError as error:
-                if not str(error).startswith(f"dim={dim} "):
-                    raise
         return estimator(X, y, 1, **options)
 
     def transform(self, X: Table) -> Array:

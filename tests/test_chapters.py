@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 import sdrteach
+from sdrteach.teaching.listings import source
 from tests.pages import CHAPTERS, ROOT, count, each_chapter, read, tagged
 from tests.prose import one_to_a_line
 
@@ -88,3 +89,17 @@ def test_nbval_fails_when_the_method_is_broken(path, method, tmp_path):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "1 failed" in run.stdout
     assert "AssertionError" in run.stdout
+
+
+@each_chapter
+def test_each_listing_fits_on_a_screen(path):
+    cells, shown = [cell.source for cell in read(path).cells], []
+    scope = {}
+    exec(cells[1].split("SEED = ")[0], scope)
+    scope["listing"] = lambda *functions: shown.append(
+        "\n\n\n".join(map(source, functions))
+    )
+    for cell in cells:
+        if cell.startswith("listing("):
+            exec(cell, scope)
+    assert 0 < max(len(text.splitlines()) for text in shown) <= 36

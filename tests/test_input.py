@@ -345,7 +345,10 @@ FAULTS = {
         lambda X, y: (X.rename(columns={"age": "dose"}), y),
         r"several.*'dose'",
     ),
-    "masked": (lambda X, y: (np.ma.masked_equal(X, X["age"].max()), y), r"missing.* 0"),
+    "masked": (
+        lambda X, y: (np.ma.masked_equal(X.to_numpy(), X["age"].max()), y),
+        r"missing.* 0",
+    ),
     "two dependencies": (
         lambda X, y: (X.assign(a=X["age"], b=X["rate"] - X["size"]), y),
         r"columns 'age', 'rate', 'size', 'a', 'b':.*Drop 2",
@@ -391,33 +394,45 @@ def test_more_directions_than_the_method_can_find(estimator, X, y):
         estimator(X, y > y.median(), 2)
 
 
+def awkward(seed, spare_rows):
+    """Return normal, 0/1 or Cauchy predictors, and an unrelated, noiseless or discrete response."""
+    rng = np.random.default_rng(seed)
+    p = int(rng.integers(1, 5))
+    n = p + int(rng.choice(spare_rows))
+    X = [
+        rng.normal(size=(n, p)),
+        rng.integers(2, size=(n, p)),
+        rng.standard_cauchy((n, p)),
+    ]
+    X = X[seed % 3]
+    y = [rng.normal(size=n), X[:, 0], np.arange(n) < n / 5, rng.integers(3, size=n)]
+    return X, y[seed % 4], int(rng.integers(1, p + 1))
+
+
+def assert_sound(fit, X):
+    scores = fit.transform(X)
+    np.testing.assert_allclose(scores.T @ scores / len(X), np.eye(fit.dim), atol=1e-6)
+    assert fit.eigenvalues is None or np.isfinite(fit.eigenvalues).all()
+
+
 @each()
-def test_awkward_data_gives_numbers_or_a_clear_error(estimator):
-    fitted = 0
+@pytest.mark.parametrize("seed", range(24))
+def test_awkward_data_is_fitted(estimator, seed):
+    X, y, _ = awkward(seed, [40, 60])
+    if seed % 4 == 1:  # exactly linear: pHd has no residuals, and IRE no noise to weigh
+        y = y + np.random.default_rng(seed).normal(size=len(y))
+    assert_sound(estimator(X, y, 1), X)
+
+
+@each()
+def test_too_little_data_gives_numbers_or_a_clear_error(estimator):
     for seed in range(60):
-        rng = np.random.default_rng(seed)
-        p = int(rng.integers(1, 5))
-        n = p + int(rng.choice([1, 2, 5, 20, 60]))
-        X = [
-            rng.normal(size=(n, p)),
-            rng.integers(2, size=(n, p)),
-            rng.standard_cauchy((n, p)),
-        ]
-        X = X[seed % 3]
-        y = [rng.normal(size=n), X[:, 0], np.arange(n) == 0, rng.integers(3, size=n)][
-            seed % 4
-        ]
+        X, y, dim = awkward(seed, [1, 2, 5, 20, 60])
         try:
-            fit = estimator(X, y, int(rng.integers(1, p + 1)))
+            assert_sound(estimator(X, y, dim), X)
         except ValueError as error:
             # NumPy's and SciPy's own errors are ValueErrors too, but are not sentences.
             assert type(error) is ValueError and str(error).endswith("."), seed  # noqa: PT017
-            continue
-        fitted += 1
-        scores = fit.transform(X)
-        np.testing.assert_allclose(scores.T @ scores / n, np.eye(fit.dim), atol=1e-6)
-        assert fit.eigenvalues is None or np.isfinite(fit.eigenvalues).all(), seed
-    assert fitted >= 10
 
 
 # Size

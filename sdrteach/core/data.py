@@ -1,11 +1,13 @@
 """The door through which every regression enters the library."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
-from .options import check_count
-from .predictors import Predictors
+from .options import check_count, listed
+from .predictors import Predictors, as_array
 from .response import Response
 from .types import Column, Table
 
@@ -67,3 +69,27 @@ def require_at_most(most: int, count: int, what: str, method: str, remedy: str) 
         raise ValueError(
             f"X has {count:,} {what}, and {method} takes at most {most:,} {what}. {remedy}"
         )
+
+
+def match_columns(X: Any, columns: tuple[Hashable, ...] | None, p: int) -> Predictors:
+    """Return new rows with their columns in the order of the training data."""
+    if isinstance(X, pd.Series):
+        # After a fit to one column, a Series is that column unless it is labelled like a row.
+        row = columns is not None and columns[0] in X.index and X.name != columns[0]
+        if p > 1 or (row and not isinstance(X.index, pd.RangeIndex)):
+            X = X.to_frame().T
+    elif p > 1 and not isinstance(X, pd.DataFrame) and as_array(X).ndim == 1:
+        X = [X]
+    if columns is not None and isinstance(X, pd.DataFrame):
+        absent = [name for name in columns if name not in X.columns]
+        if absent:
+            raise ValueError(
+                f"X lacks {listed(absent)}. Pass every column that the fit used."
+            )
+        X = X[list(columns)]
+    predictors = Predictors(X)
+    if predictors.p != p:
+        raise ValueError(
+            f"X has {predictors.p} columns. Pass the {p} that the fit used."
+        )
+    return predictors

@@ -15,6 +15,7 @@ from .threads import one_thread
 from .types import Array, Table
 
 BLOCK = 100_000  # numbers in a block: few enough to stay in the processor's cache
+WIDE = 200  # columns from which the products of a block gain from a second thread
 NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
@@ -52,9 +53,12 @@ class Predictors:
         The numbers of rows and columns.
     columns
         The column labels of a data frame, or None for an array.
+    name
+        What errors call the table.
     """
 
-    def __init__(self, X: Table) -> None:
+    def __init__(self, X: Table, name: str = "X") -> None:
+        self.name = name
         self.columns: tuple[Hashable, ...] | None = None
         table: Any = X.to_frame() if isinstance(X, pd.Series) else X
         if isinstance(table, pd.DataFrame):
@@ -62,15 +66,15 @@ class Predictors:
             if len(set(self.columns)) < len(self.columns):
                 twice = table.columns[table.columns.duplicated()].unique()
                 raise ValueError(
-                    f"X has several columns named {listed(twice)}. Rename them."
+                    f"{name} has several columns named {listed(twice)}. Rename them."
                 )
         else:
             table = as_array(X)
             table = table[:, None] if table.ndim == 1 else table
         if table.ndim != 2 or table.shape[1] == 0:
             raise ValueError(
-                "X must be a dense table with one row for each observation and at least one "
-                f"column, not a {type(X).__name__} of shape {np.shape(X)}."
+                f"{name} must be a dense table with one row for each observation and at least "
+                f"one column, not a {type(X).__name__} of shape {np.shape(X)}."
             )
         self.n, self.p = table.shape
         self._table = self._numerical(table)
@@ -115,9 +119,9 @@ class Predictors:
             bad = [not holds_numbers(column) for _, column in table.items()]
             if any(bad):
                 raise ValueError(
-                    f"X has text, categories, dates or other values that are not real numbers "
-                    f"in {self.describe(bad)}. Drop or convert them: pandas.to_numeric reads "
-                    "numerals, pandas.get_dummies(X, drop_first=True) encodes text and "
+                    f"{self.name} has text, categories, dates or other values that are not real "
+                    f"numbers in {self.describe(bad)}. Drop or convert them: pandas.to_numeric "
+                    "reads numerals, pandas.get_dummies(X, drop_first=True) encodes text and "
                     "categories, and dates can become a number of days."
                 )
             table = table.where(table.notna(), np.nan)
@@ -144,7 +148,7 @@ class Predictors:
     def blocks(self, origin: Array) -> Iterator[tuple[slice, Array]]:
         """Yield the positions and the values, less ``origin``, of successive blocks of rows."""
         size = max(BLOCK // self.p, 1024)
-        cached = self.n > size and self.p <= 200
+        cached = self.n > size and self.p <= WIDE
         with one_thread() if cached else nullcontext():
             for rows in row_blocks(self.n, size):
                 yield rows, self.read(rows, origin)
@@ -165,7 +169,7 @@ class Predictors:
         for cause, which in (("missing", missing), ("infinite", infinite)):
             if which.any():
                 raise ValueError(
-                    f"X has {cause} values in {self.describe(which)}. "
+                    f"{self.name} has {cause} values in {self.describe(which)}. "
                     "Drop those rows from X and y, or replace every NaN and inf."
                 )
 

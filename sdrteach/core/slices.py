@@ -9,20 +9,34 @@ from .data import Data
 from .options import check_count
 from .types import Array
 
+# By default there are at most so many slices, for means and for covariances. In simulations more
+# gained nothing.
+MOST_MEANS, MOST_SPREADS = 15, 10
+FEWEST_ROWS = 5  # that a slice holds by default, if only its mean is taken
+
 
 @dataclass(frozen=True)
 class Slices:
-    """The slice of each row (``labels``, from 0 to H - 1) and the size of each slice."""
+    """The slice of each row (``labels``, from 0 to H - 1) and the size of each slice.
+
+    ``option`` is the keyword by which the caller sets their number, for errors to name.
+    """
 
     labels: Array
     sizes: Array
+    option: str = "slices"
 
     def __len__(self) -> int:
         return len(self.sizes)
 
 
 def slice_response(
-    data: Data, slices: int | None, *, order: int = 1, least: int = 2
+    data: Data,
+    slices: int | None,
+    *,
+    order: int = 1,
+    least: int = 2,
+    option: str = "slices",
 ) -> Slices:
     """Slice the response, for a method that takes moments of the given ``order`` in each slice.
 
@@ -33,7 +47,7 @@ def slice_response(
     """
     y = data.y.values
     if slices is not None:
-        slices = check_count("slices", slices, least=2)
+        slices = check_count(option, slices, least=2)
     if data.y.classes is not None:
         return Slices(y, np.bincount(y))
     ordered = np.sort(y)
@@ -44,7 +58,7 @@ def slice_response(
         edges = _join_small(_default_edges(ordered, count, smallest), smallest)
     else:
         edges = _edges(ordered, slices)
-    return Slices(_labels(y, ordered[edges[1:-1]]), edges[1:] - edges[:-1])
+    return Slices(_labels(y, ordered[edges[1:-1]]), edges[1:] - edges[:-1], option)
 
 
 def _suitable(n: int, p: int, order: int) -> tuple[int, int]:
@@ -54,14 +68,14 @@ def _suitable(n: int, p: int, order: int) -> tuple[int, int]:
     in simulations SAVE and DR do best with three slices at n = 15p, and about six at n = 200p.
     """
     if order == 1:
-        return min(isqrt(n // 2), n // (p + 2), 15), 5
+        return min(isqrt(n // 2), n // (p + 2), MOST_MEANS), FEWEST_ROWS
     count = max((n // p).bit_length() - 2, 3)
-    return min(count, n // (p + 1), 10), p + 1
+    return min(count, n // (p + 1), MOST_SPREADS), p + 1
 
 
 def weighted_count(data: Data) -> int:
     """Return the default number of slices for OF2 and IRE, whose weights make more of them pay."""
-    return min(max(isqrt(2 * data.n // max(data.p, 2)), 2), 10)
+    return min(max(isqrt(2 * data.n // max(data.p, 2)), 2), MOST_SPREADS)
 
 
 def _default_edges(ordered: Array, count: int, smallest: int) -> Array:
@@ -135,9 +149,10 @@ def require_means(data: Data, slices: Slices, dim: int, method: str) -> None:
     classes = data.y.classes is not None
     kind = "classes" if classes else "slices"
     if dim >= H:
+        more = "" if classes else f", or raise {slices.option} if y has more values"
         raise ValueError(
             f"dim={dim} asks for more directions than {method} can find: {H} {kind} give at "
-            f"most {H - 1}. Lower dim{'' if classes else ', or raise slices if y has more values'}."
+            f"most {H - 1}. Lower dim{more}."
         )
     # With more slices than this, some direction is constant within every slice.
     if H > max(data.n - data.p, 2):
@@ -154,7 +169,7 @@ def too_small(data: Data, slices: Slices, method: str) -> ValueError:
     """Return the error for slices that hold too few rows."""
     kind, remedy = "classes", "Merge classes, or convert y if it holds numbers."
     if data.y.classes is None:
-        kind, remedy = "slices", "Lower slices."
+        kind, remedy = "slices", f"Lower {slices.option}."
     if len(slices) == 2:
         remedy = "Add rows or drop columns."
     return data.y.refuse(

@@ -4,18 +4,18 @@ from typing import Any
 
 from cycler import cycler
 
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = COLOURS = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
-BLACK, GREY = "#222222", "#999999"
-MARKERS = (
-    "os^Dv<>"  # seven, against six colours: 42 classes before a pair comes round again
-)
+BLUE = "#0072B2"  #: The first series.
+ORANGE = "#E69F00"  #: The second.
+GREEN = "#009E73"  #: The third.
+RED = "#D55E00"  #: The fourth.
+PURPLE = "#CC79A7"  #: The fifth.
+SKY = "#56B4E9"  #: The sixth.
+BLACK = "#222222"  #: For the truth, or theory.
+GREY = "#999999"  #: For the background.
+#: The six colours, in order.
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
+#: Seven markers, against six colours: 42 classes before a pair comes round again.
+MARKERS = "os^Dv<>"
 
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from .types import Array
 
+TIE = 1e-13  # eigenvalues this close, relative to the largest or to 1, differ by rounding alone
+
 
 def projector(A: ArrayLike) -> Array:
     """Return the orthogonal projector onto the span of the columns of ``A``.
@@ -88,6 +90,11 @@ def _comparable(A: Any, B: Any) -> tuple[Any, Any]:
     )
 
 
+def complement(eta: Array) -> Array:
+    """Return an orthonormal basis of the vectors orthogonal to the independent columns of eta."""
+    return np.linalg.svd(eta).U[:, eta.shape[1] :]
+
+
 def eigen(M: Array) -> tuple[Array, Array]:
     """Return the eigenvalues and eigenvectors of a symmetric matrix, largest first."""
     values, vectors = np.linalg.eigh(M)
@@ -107,7 +114,7 @@ def leading(M: Array, dim: int) -> tuple[Array, Array]:
 
 def require_gap(importance: Array, dim: int) -> None:
     """Refuse to split tied eigenvalues: rounding alone would choose the directions."""
-    tie = 1e-13 * max(importance[0], 1)
+    tie = TIE * max(importance[0], 1)
     if dim < len(importance) and importance[dim - 1] - importance[dim] <= tie:
         raise tied(dim, f"{dim} and {dim + 1} are equal ({importance[dim]:.3f})")
 

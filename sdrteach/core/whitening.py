@@ -38,7 +38,7 @@ class Whitening:
 
 
 def whiten(X: Predictors, known: Known = None) -> Whitening:
-    """Return the whitening by the sample mean and covariance (divisor n), or by known ones."""
+    """Return the `Whitening` of ``data.X`` by its own moments (divisor n), or by known ones."""
     return whiten_and_sum(X, lambda rows, block: np.zeros(0), known)[0]
 
 
@@ -141,22 +141,22 @@ def _root(X: Predictors, mean: Array, covariance: Array) -> Array:
     if not variance.max() < np.inf:
         X.require_finite()
         raise ValueError(
-            f"X has values too large to square in {X.describe(~np.isfinite(variance))}. "
-            "Express them in larger units."
+            f"{X.name} has values too large to square in "
+            f"{X.describe(~np.isfinite(variance))}. Express them in larger units."
         )
     sd = np.sqrt(abs(variance))
     constant = sd <= 2 * EPS * abs(mean)  # up to rounding
     if constant.any():
         raise ValueError(
-            f"X is constant in {X.describe(constant)}. Drop constant columns: they carry no "
-            "information, and no intercept is needed."
+            f"{X.name} is constant in {X.describe(constant)}. Drop constant columns: they carry "
+            "no information, and no intercept is needed."
         )
     values, vectors = eigen(covariance / sd / sd[:, None])
     if values[-1] < COLLINEAR:
         null = values < COLLINEAR
         involved = (vectors[:, null] ** 2).sum(axis=1) > 100 * max(values[null][0], EPS)
         raise ValueError(
-            f"X has collinear {X.describe(involved)}: some are linear combinations of the others. "
-            f"Drop {null.sum()} of them (for dummy variables, one from each set)."
+            f"{X.name} has collinear {X.describe(involved)}: some are linear combinations of the "
+            f"others. Drop {null.sum()} of them (for dummy variables, one from each set)."
         )
     return (vectors / np.sqrt(values)) @ vectors.T / sd[:, None]

@@ -1,22 +1,41 @@
 """Inference: how many directions, which predictors, and how stable a subspace is."""
 
-from ..core.testresult import TestResult
-from .bootstrap import constrained_bootstrap
+from ..results.stability import stability_criteria
+from .bootstrap import constrained_bootstrap, constrained_statistics
+from .chi_square import adjusted, rescaled, weighted_chi2, wood
 from .cramer import dimension_test, predictor_test, subspace_test
-from .laws import weighted_chi2
-from .rank import RankEstimate, estimate_rank, rank_test
-from .stability import Stability, stability
+from .null_copies import cramer_von_mises, white_residuals
+from .rank import estimate_rank, rank_test
+from .rank.first_order import elliptical_weights
+from .rank.matrix import rank_covariance, rank_matrix
+from .rank.multipliers import multiplier_error
+from .rank.statistics import discrepancy, singular, trailing, truncate, wald
+from .stability import nearest_rotation, stability
 
 __all__ = [
-    "RankEstimate",
-    "Stability",
-    "TestResult",
+    "adjusted",
     "constrained_bootstrap",
+    "constrained_statistics",
+    "cramer_von_mises",
     "dimension_test",
+    "discrepancy",
+    "elliptical_weights",
     "estimate_rank",
+    "multiplier_error",
+    "nearest_rotation",
     "predictor_test",
+    "rank_covariance",
+    "rank_matrix",
     "rank_test",
+    "rescaled",
+    "singular",
     "stability",
+    "stability_criteria",
     "subspace_test",
+    "trailing",
+    "truncate",
+    "wald",
     "weighted_chi2",
+    "white_residuals",
+    "wood",
 ]

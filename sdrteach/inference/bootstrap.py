@@ -1,16 +1,39 @@
 """The constrained bootstrap: a test that a parameter lies on a manifold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.draws import batch_sizes
 from ..core.options import check_count
-from ..core.testresult import TestResult
+from ..core.threads import one_thread
 from ..core.types import Array, Seed
-from .resampling import in_batches
+from ..results import TestResult
+
+
+def constrained_statistics(
+    theta_hat: Array,
+    Gamma: Any,
+    errors: Iterable[tuple[Array, Any]],
+    project: Callable[[Array, Any], Array],
+    distance: Callable[[Array, Any], Array],
+    n: int,
+) -> tuple[Array, Array]:
+    r"""Return :math:`\Lambda` and its copies :math:`\Lambda^*`.
+
+    ``errors`` holds pairs of a copy :math:`G^* / \sqrt{n}` and its own :math:`\Gamma^*`, from which
+    ``project`` and the squared ``distance`` to the constraint take their weights.
+    """
+    theta_c = project(theta_hat, Gamma)
+    Lambda = n * distance(theta_hat, Gamma)
+    Lambda_star = []
+    for error, Gamma_star in errors:
+        theta_star = theta_c + error
+        Lambda_star.append(n * distance(theta_star, Gamma_star))
+    return Lambda, np.hstack(Lambda_star)
 
 
 def constrained_bootstrap(
@@ -84,30 +107,35 @@ def constrained_bootstrap(
     """
     n, draws = check_count("n", n), check_count("draws", draws)
     theta = _checked("estimate", estimate, np.shape(estimate))
-    Gamma = []
+    Gamma = []  # the further arguments of the caller's functions
     if covariance is not None:
         Gamma = [_checked("covariance", np.atleast_2d(covariance), (theta.size,) * 2)]
-    distance = distance or partial(_least_squares, project, theta.ndim)
+    sizes: list[tuple[int, ...]] = [()] * draws
+    if batch is not None:
+        sizes = [(size,) for size in batch_sizes(draws, check_count("batch", batch))]
+    measure = distance or partial(_least_squares, project, theta.ndim)
     generator = np.random.default_rng(rng)
 
-    theta_c = _checked("project", project(theta, *Gamma), theta.shape)
-    statistic = n * _checked("distance", distance(theta, *Gamma), ())
+    def errors() -> Iterator[tuple[Array, Any]]:
+        for size in sizes:
+            drawn = noise(generator, *size)
+            error, *Gamma_star = _pair(drawn) if Gamma else [drawn]
+            yield _checked("noise", error, size + theta.shape), Gamma_star
 
-    def copies(*size: int) -> Array:
-        drawn = noise(generator, *size)
-        error, *Gamma_star = _pair(drawn) if Gamma else [drawn]
-        theta_star = theta_c + _checked("noise", error, size + theta.shape)
-        return n * _checked("distance", distance(theta_star, *Gamma_star), size)
+    def checked_project(point: Array, weights: Any) -> Array:
+        return _checked("project", project(point, *weights), point.shape)
 
-    if batch is None:
-        null_draws = np.array([copies() for _ in range(draws)])
-    else:
-        null_draws = in_batches(copies, draws, check_count("batch", batch))
+    def checked_distance(point: Array, weights: Any) -> Array:
+        stack = point.shape[: point.ndim - theta.ndim]
+        return _checked("distance", measure(point, *weights), stack)
+
+    with one_thread():
+        Lambda, Lambda_star = constrained_statistics(
+            theta, Gamma, errors(), checked_project, checked_distance, n
+        )
+    hypothesis = "the parameter satisfies the constraint"
     return TestResult.from_draws(
-        "the parameter satisfies the constraint",
-        "constrained bootstrap",
-        float(statistic),
-        null_draws,
+        hypothesis, "constrained bootstrap", float(Lambda), Lambda_star
     )
 
 

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.data import Data, check_data
+from ..core.data import Data, check_data, match_columns
 from ..core.options import check_count
-from ..core.reduction import Reduction, match_columns
 from ..core.slices import require_means, slice_response
 from ..core.subspace import eigen
-from ..core.testresult import TestResult
 from ..core.types import Array, Column, Seed, Table
-from .flips import SortedSample, beside
-from .resampling import Estimator, fit_with, labelled
+from ..results import Reduction, TestResult
+from .null_copies import SortedSample, beside
+from .refitting import Estimator, fit_with, labelled
 from .wording import SYMMETRIC, directions
 
 METHOD = "Cramér-von Mises statistic, random signs and permutations"
@@ -171,15 +170,14 @@ def subspace_test(
     def refitted(V_star: Array) -> Array:
         statistics = []
         for Z in beside(U, V_star) @ axes.T:
-            eta = subspace(
-                Z, response, fit.dim
-            ).directions  # orthonormal, as Z is white
-            statistics.append(np.trace(sample.matrix(Z - Z @ eta @ eta.T)))
+            # The directions are orthonormal, as Z is white.
+            eta = subspace(Z, response, fit.dim).directions
+            statistics.append(sample.statistic(Z - Z @ eta @ eta.T))
         return np.array(statistics)
 
     hypothesis = f"{only} the subspace of dimension {dim} that {fit.method} estimates"
     null_draws = sample.null_draws(refitted, U, V, draws, rng)
-    return _result(hypothesis, np.trace(sample.matrix(V)), null_draws)
+    return _result(hypothesis, sample.statistic(V), null_draws)
 
 
 def _given(
@@ -187,10 +185,7 @@ def _given(
 ) -> TestResult:
     """Test whether y depends on X only through B'X, for a fixed B."""
     U, V = sample.split(_whitened(sample, B))
-
-    def T(V: Array) -> Array:
-        return np.trace(sample.matrix(V), axis1=-2, axis2=-1)
-
+    T = sample.statistic
     return _result(hypothesis, T(V), sample.null_draws(T, U, V, draws, rng))
 
 

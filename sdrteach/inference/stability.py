@@ -1,87 +1,25 @@
 """How far an estimated subspace and its loadings move when the rows are resampled."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..core.data import Data, check_data
-from ..core.display import Report
 from ..core.options import check_count, check_fraction
-from ..core.reduction import Reduction
+from ..core.rows import canonical_order
 from ..core.subspace import distance
 from ..core.types import Array, Column, Seed, Table
 from ..core.whitening import Whitening, whiten
-from .resampling import Estimator, canonical_order, fit_with, labelled
+from ..results import Reduction, Stability
+from .refitting import Estimator, fit_with, labelled
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Stability(Report):
-    """A fit, and its bootstrap copies. Printing it shows the criteria and the intervals.
-
-    Attributes
-    ----------
-    fit
-        The fit to all the rows.
-    distances
-        The distance of each copy's subspace from the fit's, in whitened coordinates.
-    margins
-        The half-widths of the intervals, in the shape of ``fit.loadings``.
-    confidence
-        The share of samples in which each interval should cover.
-    refused
-        The number of resamples that the estimator refused, and that were drawn again.
-    """
-
-    fit: Reduction
-    distances: Array
-    margins: Array
-    confidence: float
-    refused: int
-
-    @property
-    def besse(self) -> float:
-        """Besse's criterion. For a subspace that is well defined, it stays bounded as n grows."""
-        return self.fit.n * float(np.mean(self.distances**2)) / 2
-
-    @property
-    def ferre(self) -> float:
-        """Ferré's criterion, which is 1 if all copies find one subspace and dim / p by chance."""
-        return 1 - self.besse / (self.fit.n * self.fit.dim)
-
-    @property
-    def intervals(self) -> pd.DataFrame:
-        """For each direction, its ``loading`` on each predictor between ``lower`` and ``upper``."""
-        loadings = self.fit.loadings
-        parts = {
-            "lower": loadings - self.margins,
-            "loading": loadings,
-            "upper": loadings + self.margins,
-        }
-        return pd.concat(parts, axis=1).swaplevel(axis=1).loc[:, list(loadings.columns)]
-
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the loadings with their intervals on ``ax``, and return the axes."""
-        from .plots import interval_plot  # Matplotlib is slow to import
-
-        return interval_plot(self, ax)
-
-    def _report(self) -> list[str | pd.DataFrame]:
-        fit = self.fit
-        parts: list[str | pd.DataFrame] = [
-            f"Stability of {fit.method} with dim={fit.dim}, from {len(self.distances):,} resamples",
-            f"Ferré's criterion {self.ferre:.3f} (1 is stable, {fit.dim / len(fit.mean):.3f} is "
-            f"chance), Besse's {self.besse:.3g}",
-            f"Standardised loadings, with {100 * self.confidence:g}% intervals:",
-            self.intervals,
-        ]
-        if self.refused:
-            parts.append(
-                f"{self.refused} more resamples could not be fitted, and were replaced."
-            )
-        return parts
+def nearest_rotation(eta_star: Array, eta: Array) -> Array:
+    r"""Return the orthogonal d x d matrix O that brings :math:`\eta^* O` closest to ``eta``."""
+    left, _, right = np.linalg.svd(eta_star.T @ eta)
+    return left @ right
 
 
 def stability(
@@ -151,8 +89,8 @@ def stability(
             refused += 1
             continue
         eta_star = to_white @ copy.directions
-        left, _, right = np.linalg.svd(eta_star.T @ eta)  # the nearest rotation
-        gaps.append(abs(copy.loadings.to_numpy() @ left @ right - loadings))
+        turned = copy.loadings.to_numpy() @ nearest_rotation(eta_star, eta)
+        gaps.append(abs(turned - loadings))
         distances.append(distance(eta_star, eta))
     margins = np.sort(gaps, axis=0)[place - 1]
     return Stability(fit, np.array(distances), margins, confidence, refused)

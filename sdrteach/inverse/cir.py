@@ -6,15 +6,37 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.data import check_data
+from ..core.moments import running_totals
 from ..core.options import check_choice
-from ..core.reduction import Reduction
 from ..core.subspace import leading
 from ..core.types import Array, Column, Table
 from ..core.whitening import Known, whiten
-from .cumulative import cumulative_matrix, jumps
+from ..results import Reduction
 from .families import evaluate, require_functions
 
 Distribution = str | Callable[[Array], ArrayLike]
+
+
+def cir_matrix(Z: Array, dF: Array) -> Array:
+    r"""Return :math:`\sum_k \hat G(Y_k) \hat G(Y_k)^\top dF_k`, for rows sorted by the response.
+
+    ``Z`` may be a stack of samples. Row k of G is :math:`(Z_1 + \dots + Z_k) / n`.
+    """
+    n = len(dF)
+    nG = running_totals(Z)
+    nG *= np.sqrt(dF)[:, None]
+    return nG.mT @ nG / n**2
+
+
+def jumps(ordered: Array) -> Array:
+    """Return the jumps of the distribution function of n sorted responses, one for each row.
+
+    A run of equal values puts its whole share on its last row, where its sum is complete.
+    """
+    ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
+    weights = np.zeros(len(ordered))
+    weights[ends] = np.diff(ends, prepend=-1) / len(ordered)
+    return weights
 
 
 def cir(
@@ -67,8 +89,9 @@ def cir(
     require_functions(int(np.count_nonzero(dF[:-1])), dim, "CIR")
 
     whitening = whiten(data.X, moments)
-    Z = whitening(data.X).take(order, axis=0)
-    eigenvalues, eta = leading(cumulative_matrix(Z, dF), dim)
+    # The matrix is quadratic in the rows, so whitening it spares a copy of them.
+    M = cir_matrix(data.X.read(order, whitening.mean), dF)
+    eigenvalues, eta = leading(whitening.W.T @ M @ whitening.W, dim)
     return Reduction("CIR", data, whitening, eta, eigenvalues)
 
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from ..core.types import Array
 
+MAX_MOMENTS = 2_000  # entries of C: inverting their covariance takes time as the cube
+
 
 def minimum_discrepancy(
     C: Array, V: Array, start: Array, tolerance: float = 1e-9, steps: int = 2_000

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.data import Data
-from ..core.options import check_choice, check_count
+from ..core.options import check_choice, check_count, check_flag
 from ..core.slices import Slices
 from ..core.types import Array
 
 Function: TypeAlias = Callable[[Array], ArrayLike]
 Family: TypeAlias = str | Function | Sequence[Function] | None
-LARGEST = 100  # functions in a named family: each takes a column of n numbers
+MAX_FUNCTIONS = 100  # functions in a named family: each takes a column of n numbers
 
 
 def polynomial(t: Array, size: int, ranks: bool) -> Array:
@@ -36,8 +36,16 @@ SMOOTH = {"fourier": fourier, "polynomial": polynomial}
 
 def uniform_ranks(y: Array) -> Array:
     """Return (rank - 1/2) / n, where equal values share their average rank."""
+    # SciPy's rankdata would do, but its module takes half a second to import.
     _, group, counts = np.unique(y, return_inverse=True, return_counts=True)
     return ((counts.cumsum() - counts / 2) / len(y))[group]
+
+
+def check_switches(ranks: bool | None, normalise: bool) -> None:
+    """Check the two switches that every family takes."""
+    check_flag("normalise", normalise)
+    if ranks is not None:
+        check_flag("ranks", ranks)
 
 
 def is_indicator(data: Data, family: Family) -> bool:
@@ -60,9 +68,9 @@ def family_values(
             check_count("size", default if size is None else size),
             SMOOTH[family],
         )
-        if K > max(LARGEST, default):
+        if K > max(MAX_FUNCTIONS, default):
             raise ValueError(
-                f"size={K} exceeds {LARGEST} functions. Lower it, or use cir."
+                f"size={K} exceeds {MAX_FUNCTIONS} functions. Lower it, or use cir."
             )
         return evaluate(lambda t: smooth(t, K, ranks), t, "family")
     functions = family if isinstance(family, Sequence) and len(family) else [family]

@@ -1,17 +1,29 @@
 """Mixtures of a first-order and a second-order matrix."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..core.moments import SliceSpreads
 from ..core.options import check_choice, check_fraction
-from ..core.reduction import Reduction
 from ..core.types import Array, Column, Table
 from ..core.whitening import Known
-from .matrices import save_matrix, sir2_matrix, sir_matrix, tf2_matrix
-from .spreads import from_spreads
+from ..results import Reduction
+from .sir import sir_matrix
+from .slice_covariances import from_spreads, save_matrix, sir2_matrix
+from .tf2 import pooled_matrix
 
 POWERS = {"sir": 1, "sir squared": 2}
-SECOND = {"save": save_matrix, "sir2": sir2_matrix, "tf2": tf2_matrix}
+SECOND: dict[str, Callable[[SliceSpreads], Array]] = {
+    "save": lambda s: save_matrix(s.pi, s.V),
+    "sir2": lambda s: sir2_matrix(s.pi, s.V),
+    "tf2": lambda s: _about_medians(np.sqrt(s.pi)[:, None, None] * s.S),
+}
+
+
+def hybrid_matrix(w: float, M_1: Array, M_2: Array) -> Array:
+    """Return the mixture of a first-order matrix and a second-order one."""
+    return w * M_1 + (1 - w) * M_2
 
 
 def hybrid(
@@ -59,8 +71,11 @@ def hybrid(
     check_choice("second", second, SECOND)
 
     def matrix(sliced: SliceSpreads) -> Array:
-        M_1 = np.linalg.matrix_power(sir_matrix(sliced), POWERS[first])
-        M_2 = SECOND[second](sliced)
-        return w * M_1 + (1 - w) * M_2
+        M_1 = np.linalg.matrix_power(sir_matrix(sliced.pi, sliced.m), POWERS[first])
+        return hybrid_matrix(w, M_1, SECOND[second](sliced))
 
     return from_spreads("Hybrid", matrix, X, y, dim, slices, moments)
+
+
+def _about_medians(M: Array) -> Array:
+    return pooled_matrix(M, np.median(np.linalg.eigvalsh(M), axis=1))

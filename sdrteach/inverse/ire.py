@@ -3,10 +3,9 @@
 import numpy as np
 
 from ..core.data import Data, check_data
-from ..core.moments import slice_moments
+from ..core.matrices import outer, vec
+from ..core.moments import first_moments, in_blocks, slice_moments
 from ..core.options import check_count
-from ..core.predictors import row_blocks
-from ..core.reduction import Reduction
 from ..core.slices import (
     Slices,
     require_means,
@@ -17,11 +16,16 @@ from ..core.slices import (
 from ..core.subspace import eigen, leading
 from ..core.types import Array, Column, Table
 from ..core.whitening import COLLINEAR, Known
-from .discrepancy import minimum_discrepancy
+from ..results import Reduction
+from .discrepancy import MAX_MOMENTS, minimum_discrepancy
 from .families import contrasts
-from .matrices import sir_matrix
+from .sir import sir_matrix
 
-ENTRIES = 2_000  # the most entries in C, whose covariance matrix is inverted
+
+def ire_covariance(Z: Array, R: Array, mean: Array) -> Array:
+    r"""Return :math:`\hat\Gamma`, the covariance of vec(ZR'), given the p x K mean of ZR'."""
+    terms = outer(R, Z).reshape(len(Z), -1)  # row i is vec(Z_i R_i')
+    return terms.T @ terms / len(Z) - outer(vec(mean), vec(mean))
 
 
 def ire(
@@ -41,7 +45,7 @@ def ire(
     .. math:: \operatorname{vec}(C - \eta A)^\top \, \Gamma^{-1} \operatorname{vec}(C - \eta A)
 
     over :math:`\eta` and :math:`A`. Here :math:`\Gamma` is the covariance of
-    :math:`\operatorname{vec}(Z r^\top)`, and :math:`r` the residual of :math:`J` on :math:`Z`.
+    :math:`\operatorname{vec}(Z R^\top)`, and :math:`R` the residual of :math:`J` on :math:`Z`.
     Cook and Ni prove that no other weight has a smaller limiting variance. But :math:`\Gamma`
     has :math:`p(H - 1)` rows to estimate. In the simulations of
     :doc:`/notebooks/06_optimal_first_order` that pays only when the noise in the predictors is
@@ -56,9 +60,9 @@ def ire(
         The largest number of slices for a numerical response. By default it suits n and p.
         :math:`p(H - 1)` must be below n, and at most 2,000.
     steps
-        How often to fit again, with :math:`r` the residual on the directions just found.
+        How often to fit again, with :math:`R` the residual on the directions just found.
     moments
-        As for :func:`sir`. Nothing is then estimated in whitening, so :math:`r = J`.
+        As for :func:`sir`. Nothing is then estimated in whitening, so :math:`R = J`.
 
     Examples
     --------
@@ -72,12 +76,13 @@ def ire(
 
     sliced = slice_moments(data, cut, moments)
     Z, J = sliced.whitening(data.X), contrasts(cut).take(cut.labels, axis=0)
-    C, M_sir = Z.T @ J / data.n, sir_matrix(sliced)
+    C, M_sir = first_moments(Z, J), sir_matrix(sliced.pi, sliced.m)
     _, eta = leading(M_sir, dim)
     P = np.eye(data.p)
     for _ in range(steps + 1):
-        r = J - Z @ (P @ C) if moments is None else J
-        eta, _ = minimum_discrepancy(C, _inverse_covariance(Z, r), eta)
+        R = J - Z @ (P @ C) if moments is None else J
+        Gamma = in_blocks(ire_covariance, Z, R, mean=first_moments(Z, R))
+        eta, _ = minimum_discrepancy(C, _inverse(Gamma), eta)
         P = eta @ eta.T
     _, rotation = eigen(eta.T @ M_sir @ eta)
     return Reduction("IRE", data, sliced.whitening, eta @ rotation)
@@ -85,28 +90,22 @@ def ire(
 
 def _slices(data: Data, slices: int | None, dim: int) -> Slices:
     """Slice as for second moments, which is what the weights are, and check the size of C."""
-    count = min(weighted_count(data), ENTRIES // data.p + 1)
+    count = min(weighted_count(data), MAX_MOMENTS // data.p + 1)
     cut = slice_response(data, slices, order=2, least=max(count, dim + 1))
     require_means(data, cut, dim, "IRE")
     entries = data.p * (len(cut) - 1)
     if entries >= data.n:
         raise too_small(data, cut, "IRE")
-    if entries > ENTRIES:
+    if entries > MAX_MOMENTS:
         raise ValueError(
-            f"IRE can weight at most {ENTRIES:,} moments, and {data.p} columns in {len(cut)} "
+            f"IRE can weight at most {MAX_MOMENTS:,} moments, and {data.p} columns in {len(cut)} "
             f"slices give {entries:,}. Lower slices, or use of1 or sir."
         )
     return cut
 
 
-def _inverse_covariance(Z: Array, r: Array) -> Array:
-    """Return the inverse of the covariance of vec(Z r'), summed over blocks of rows."""
-    n, mean = len(Z), (r.T @ Z).ravel() / len(Z)
-    gamma = -np.outer(mean, mean)
-    for rows in row_blocks(n):
-        terms = (r[rows, :, None] * Z[rows, None, :]).reshape(-1, len(mean))
-        gamma += terms.T @ terms / n
-    values, vectors = eigen(gamma)
+def _inverse(Gamma: Array) -> Array:
+    values, vectors = eigen(Gamma)
     if values[-1] < COLLINEAR:
         raise ValueError(
             "The covariance of the slice moments is singular, so IRE cannot weight them: a slice "

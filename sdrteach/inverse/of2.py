@@ -4,15 +4,34 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.data import check_data
-from ..core.moments import SliceSpreads, slice_products, slice_spreads
+from ..core.moments import slice_outer, slice_spreads
 from ..core.options import check_count, check_flag
-from ..core.reduction import Reduction
-from ..core.slices import Slices, require_spreads, slice_response, weighted_count
+from ..core.slices import require_spreads, slice_response, weighted_count
 from ..core.subspace import leading, tied
 from ..core.types import Array, Column, Table
 from ..core.whitening import Known
-from .matrices import dr_matrix
-from .noise import FLOOR, noise_levels, outside, signal_first
+from ..results import Reduction
+from .signal import FLOOR, noise_levels, signal_first, squared_QZ
+from .slice_covariances import dr_matrix
+
+
+def of2_terms(
+    Z: Array, labels: Array, M_h: Array, levels: Array, eta: Array
+) -> tuple[Array, Array]:
+    r"""Return the noise :math:`A_h` and the signal :math:`B_h` of each slice (H x d x d).
+
+    ``M_h`` holds the matrices :math:`\pi_h S_h`, and ``levels`` their `noise_levels`.
+    """
+    U, length_QZ = Z @ eta, np.sqrt(squared_QZ(Z, eta))
+    A_h = slice_outer(labels, length_QZ[:, None] * U) / len(Z)
+    B_h = eta.T @ M_h @ eta - levels[:, None, None] * np.eye(U.shape[1])
+    return A_h, B_h
+
+
+def of2_weights(A_h: Array, B_h: Array, A: Array, N: Array) -> Array:
+    r"""Return the right side of the fixed-point equation, given the sums A and :math:`N_\psi`."""
+    D = np.linalg.inv(N)
+    return np.linalg.trace(D @ D @ A @ D @ B_h) / np.linalg.trace(D @ D @ A_h)
 
 
 def of2(
@@ -73,38 +92,32 @@ def of2(
     require_spreads(data, cut, "OF2")
 
     sliced = slice_spreads(data, cut, moments)
-    Z, pi = sliced.whitening(data.X), sliced.shares
-    eta = leading(dr_matrix(sliced), dim)[1]
-    alpha = _first_weights(start, *slice_terms(Z, cut, sliced, eta))
+    Z, pi = sliced.whitening(data.X), sliced.pi
+    M_h = pi[:, None, None] * sliced.S
+
+    def terms(eta: Array) -> tuple[Array, Array]:
+        levels = noise_levels(M_h, eta) if dim < data.p else pi
+        A_h, B_h = of2_terms(Z, cut.labels, M_h, levels, eta)
+        return A_h + FLOOR * pi[:, None, None] * np.eye(dim), B_h
+
+    eta = leading(dr_matrix(pi, sliced.m, sliced.S), dim)[1]
+    alpha = _first_weights(start, *terms(eta))
     for step in range(iterations + 1):
         alpha = alpha / np.sqrt(pi @ alpha**2)
-        M = np.tensordot(alpha * pi, sliced.seconds, 1)
+        M = np.tensordot(alpha, M_h, 1)
         eigenvalues, eta = signal_first(M, dim, Z, cut, select, guide=eta)
         if step < iterations:
-            alpha = update(alpha, *slice_terms(Z, cut, sliced, eta), squared)
+            alpha = _next_weights(alpha, *terms(eta), squared)
     return Reduction("OF2", data, sliced.whitening, eta, eigenvalues, alpha)
 
 
-def update(alpha: Array, A_h: Array, B_h: Array, squared: bool) -> Array:
-    """Take one step towards the fixed point. In the basis of eigenvectors, D is diagonal."""
-    gaps = np.tensordot(alpha, B_h, 1).diagonal()
-    if abs(gaps).min() < FLOOR:
-        raise tied(len(gaps), "of the signal and of the noise are equal")
-    D = np.diag(1 / gaps)
+def _next_weights(alpha: Array, A_h: Array, B_h: Array, squared: bool) -> Array:
+    """Take one step towards the fixed point. In the basis of eigenvectors, N is diagonal."""
     A = np.tensordot(alpha**2 if squared else alpha, A_h, 1)
-    return np.linalg.trace(D @ D @ A @ D @ B_h) / np.linalg.trace(D @ D @ A_h)
-
-
-def slice_terms(
-    Z: Array, cut: Slices, sliced: SliceSpreads, eta: Array
-) -> tuple[Array, Array]:
-    """Return the d x d matrices A_h and B_h of each slice."""
-    pi, identity = sliced.shares, np.eye(eta.shape[1])
-    weighted = Z @ eta * np.sqrt(outside(Z, eta))[:, None]
-    A_h = slice_products(cut.labels, len(cut), weighted)[:, :-1, :-1] / len(Z)
-    M_h = pi[:, None, None] * sliced.seconds
-    B_h = eta.T @ M_h @ eta - noise_levels(M_h, eta, pi)[:, None, None] * identity
-    return A_h + FLOOR * pi[:, None, None] * identity, B_h
+    N = np.tensordot(alpha, B_h, 1)
+    if abs(N.diagonal()).min() < FLOOR:
+        raise tied(len(N), "of the signal and of the noise are equal")
+    return of2_weights(A_h, B_h, A, N)
 
 
 def _first_weights(start: ArrayLike | None, A_h: Array, B_h: Array) -> Array:

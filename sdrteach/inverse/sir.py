@@ -2,11 +2,16 @@
 
 from ..core.data import check_data
 from ..core.moments import slice_moments
-from ..core.reduction import Reduction
 from ..core.slices import require_means, slice_response
 from ..core.subspace import leading
-from ..core.types import Column, Table
+from ..core.types import Array, Column, Table
 from ..core.whitening import Known
+from ..results import Reduction
+
+
+def sir_matrix(pi: Array, m: Array) -> Array:
+    r"""Return :math:`\sum_h \pi_h m_h m_h^\top`, where ``m`` has a row for each slice."""
+    return (pi * m.T) @ m
 
 
 def sir(
@@ -50,7 +55,6 @@ def sir(
     require_means(data, cut, dim, "SIR")
 
     sliced = slice_moments(data, cut, moments)
-    pi, m = sliced.shares, sliced.means  # m has one row for each slice
-    M = (pi * m.T) @ m
+    M = sir_matrix(sliced.pi, sliced.m)
     eigenvalues, eta = leading(M, dim)
     return Reduction("SIR", data, sliced.whitening, eta, eigenvalues)

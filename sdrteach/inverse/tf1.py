@@ -4,18 +4,27 @@ import numpy as np
 
 from ..core.data import Data, check_data
 from ..core.moments import function_means, slice_moments
-from ..core.options import check_flag
-from ..core.reduction import Reduction
 from ..core.slices import require_means, slice_response
 from ..core.subspace import leading
 from ..core.types import Array, Column, Table
-from ..core.whitening import Known, Whitening, orthonormal
+from ..core.whitening import Known, orthonormal
+from ..results import Reduction
 from .families import (
     Family,
+    check_switches,
     family_values,
     is_indicator,
     require_functions,
 )
+
+FUNCTIONS = (
+    6  # by default: enough for a few directions, and each further one adds noise
+)
+
+
+def tf1_matrix(C: Array) -> Array:
+    """Return the sum of cc' over the columns c of C, which are the `first_moments`."""
+    return C @ C.T
 
 
 def tf1(
@@ -70,41 +79,42 @@ def tf1(
     (8, 2)
     """
     data = check_data(X, y, dim)
-    check_flag("normalise", normalise)
-    if ranks is not None:
-        check_flag("ranks", ranks)
-    whitening, C = _covariances(data, dim, family, size, ranks, normalise, moments)
+    check_switches(ranks, normalise)
+    if is_indicator(data, family):
+        cut = slice_response(data, size, least=dim + 1, option="size")
+        require_means(data, cut, dim, "TF1")
+        sliced = slice_moments(data, cut, moments)
+        # An indicator has the moment pi_h m_h. Normalising divides it by the root of pi_h.
+        whitening, C = (
+            sliced.whitening,
+            sliced.m.T * sliced.pi ** (0.5 if normalise else 1),
+        )
+    else:
+        Psi = _functions(data, dim, family, size, ranks, normalise)
+        whitening, C = function_means(data, Psi, moments)
 
-    M = C @ C.T
+    M = tf1_matrix(C)
     unit = 1 if normalise else np.trace(M) or 1  # raw functions may have any scale
     eigenvalues, eta = leading(M / unit, dim)
     return Reduction("TF1", data, whitening, eta, unit * eigenvalues)
 
 
-def _covariances(
+def _functions(
     data: Data,
     dim: int,
     family: Family,
     size: int | None,
     ranks: bool | None,
     normalise: bool,
-    known: Known,
-) -> tuple[Whitening, Array]:
-    """Return the whitening, and C with a column for each function."""
-    if is_indicator(data, family):
-        cut = slice_response(data, size, least=dim + 1)
-        require_means(data, cut, dim, "TF1")
-        sliced = slice_moments(data, cut, known)
-        return sliced.whitening, sliced.means.T * sliced.shares ** (
-            0.5 if normalise else 1
-        )
-    default = max(min(data.n // (data.p + 2), 6), dim)
-    psi = family_values(data, family, size, ranks, default)
-    white, count = orthonormal(psi)
+) -> Array:
+    """Return the n x K values of the functions, if they are neither too few nor too many."""
+    default = max(min(data.n // (data.p + 2), FUNCTIONS), dim)
+    Psi = family_values(data, family, size, ranks, default)
+    white, count = orthonormal(Psi)
     require_functions(count, dim, "TF1")
     if count >= max(data.n - data.p, 2):  # then they fit some direction exactly
         raise ValueError(
             f"{count} test functions are too many for {data.n} rows and {data.p} columns. "
             "Use fewer functions, or add rows."
         )
-    return function_means(data, white if normalise else psi, known)
+    return white if normalise else Psi

@@ -4,15 +4,24 @@ import numpy as np
 
 from ..core.data import Data, check_data
 from ..core.moments import function_spreads, slice_spreads
-from ..core.options import check_flag
-from ..core.reduction import Reduction
-from ..core.slices import require_spreads, slice_response
+from ..core.slices import Slices, require_spreads, slice_response
 from ..core.subspace import eigen
 from ..core.types import Array, Column, Table
 from ..core.whitening import Known, Whitening, orthonormal, whiten
-from .families import Family, family_values, is_indicator
-from .matrices import dr_matrix, mean_square
-from .noise import noise_levels, signal_first
+from ..results import Reduction
+from .families import Family, check_switches, family_values, is_indicator
+from .signal import noise_levels, signal_first
+from .slice_covariances import dr_matrix
+
+ROUNDS = (
+    3  # of estimating the subspace and the levels in turn: the levels settle at once
+)
+
+
+def pooled_matrix(M: Array, levels: Array) -> Array:
+    r"""Return :math:`\sum_k (M_k - \lambda_k I)^2`, for the matrices ``M[k]`` and their levels."""
+    G = M - levels[:, None, None] * np.eye(M.shape[-1])
+    return (G @ G).sum(axis=0)
 
 
 def tf2(
@@ -65,25 +74,31 @@ def tf2(
     (8,)
     """
     data = check_data(X, y, dim)
-    check_flag("normalise", normalise)
-    if ranks is not None:
-        check_flag("ranks", ranks)
-    whitening, M, means, unit = _matrices(data, family, size, ranks, normalise, moments)
+    check_switches(ranks, normalise)
+    whitening, M, levels, unit = _matrices(
+        data, family, size, ranks, normalise, moments
+    )
     Z, cut = whitening(data.X), slice_response(data, None, order=2)
-    guide = None
-    if dim == data.p - 1:
-        guide = eigen(dr_matrix(slice_spreads(data, cut, moments)))[1][:, :dim]
+    guide = _guide(data, cut, dim, moments)
 
     if len(M) == 1:
         eigenvalues, eta = signal_first(M[0], dim, Z, cut, select, guide)
         return Reduction("TF2", data, whitening, eta, unit * eigenvalues)
-    levels = means  # as they would be under constant conditional variance
-    for _ in range(3):
-        B = M - levels[:, None, None] * np.eye(data.p)
-        total = mean_square(np.ones(len(B)), B)
-        eigenvalues, eta = signal_first(total, dim, Z, cut, select, guide)
-        levels = noise_levels(M, eta, means)
+    for _ in range(ROUNDS):
+        eigenvalues, eta = signal_first(
+            pooled_matrix(M, levels), dim, Z, cut, select, guide
+        )
+        if dim < data.p:
+            levels = noise_levels(M, eta)
     return Reduction("TF2", data, whitening, eta, unit**2 * eigenvalues)
+
+
+def _guide(data: Data, cut: Slices, dim: int, known: Known) -> Array | None:
+    """Return DR's basis if only one direction is noise, for `signal_first` to follow."""
+    if dim != data.p - 1:
+        return None
+    s = slice_spreads(data, cut, known)
+    return eigen(dr_matrix(s.pi, s.m, s.S))[1][:, :dim]
 
 
 def _matrices(
@@ -94,13 +109,18 @@ def _matrices(
     normalise: bool,
     known: Known,
 ) -> tuple[Whitening, Array, Array, float]:
-    """Return the whitening, E[ZZ' psi_k] and E[psi_k] for each k, and the unit of psi."""
+    """Return the whitening, E[ZZ' psi_k] and E[psi_k] for each k, and the unit of psi.
+
+    E[psi_k] would be the level under constant conditional variance. The matrices are divided by
+    the unit, so that ties between eigenvalues can be told from rounding.
+    """
     if is_indicator(data, family):
-        cut = slice_response(data, size, order=2)
+        cut = slice_response(data, size, order=2, option="size")
         require_spreads(data, cut, "TF2")
         sliced = slice_spreads(data, cut, known)
-        means = sliced.shares ** (0.5 if normalise else 1)
-        return sliced.whitening, means[:, None, None] * sliced.seconds, means, 1
+        means = sliced.pi ** (0.5 if normalise else 1)
+        return sliced.whitening, means[:, None, None] * sliced.S, means, 1
+    # Each function costs p^2 noisy entries, so by default only large samples get more than two.
     default = min(2 + data.n // (100 * data.p), 4)
     psi = family_values(data, family, size, ranks, default)
     unit = 1 if normalise else float(abs(psi).max()) or 1

@@ -3,19 +3,35 @@
 from numbers import Real
 
 import numpy as np
-import pandas as pd
 
 from ..core.data import Data, check_data, require_at_most
 from ..core.options import check_count
+from ..core.rows import independent_units
 from ..core.threads import one_thread
 from ..core.types import Array, Column, Seed, Table
-from .composite import Composite, Sample, nested_risks
+from .composite import Composite, FeatureSample, nested_risks
 from .features import Family, Features
 from .result import AdaptiveFit, Training
 from .search import fit_dimensions
 from .sieve import check_size
 
-MOST_ROWS, MOST_COLUMNS = 50_000, 30
+MOST_ROWS, MOST_COLUMNS = 50_000, 30  # beyond these, the search takes many minutes
+
+
+def threshold_rule(R: Array, delta: float) -> int:
+    """Return the first dimension whose risk is within delta of the last, counting from 1."""
+    return 1 + int(np.argmax(R <= R[-1] + delta))
+
+
+def left_out_rule(errors: Array, n: int) -> int:
+    """Return the first dimension within two standard errors of the best, counting from 1.
+
+    ``errors`` has a row for each dimension, with the squared error at each observation.
+    """
+    L = errors.mean(axis=1)
+    s = np.std(errors - errors[L.argmin()], axis=1) / np.sqrt(n)
+    s = np.minimum(s, L.min())  # s is large when a few rows make all the difference
+    return 1 + int(np.argmax(L <= L.min() + 2 * s + 0.1 / n))
 
 
 def adaptive_regression(
@@ -98,20 +114,14 @@ def adaptive_regression(
         top = _last_dimension(min(data.p, len(training.sample.F)), dim, size)
         rng = np.random.default_rng(rng)
         fits = fit_dimensions(training.sample, top, dim or 1, rng)
-    result = AdaptiveFit(training, fits, dim or choose_dimension(fits, threshold))
+    result = AdaptiveFit(training, fits, dim or _choose_dimension(fits, threshold))
     return result if size is None else result.refit(size=size)
 
 
-def choose_dimension(fits: list[Composite], threshold: float | None) -> int:
-    """Choose among the fits of dimension 1, 2, ..., by Paris's rule or by the default."""
+def _choose_dimension(fits: list[Composite], threshold: float | None) -> int:
     if threshold is not None:
-        R = nested_risks(fits)
-        return 1 + int(np.argmax(R <= R[-1] + threshold))
-    errors = np.array([fit.errors for fit in fits])  # one for each fit and each row
-    L, n = errors.mean(axis=1), fits[0].sample.n
-    # The standard error of L - min(L) is large when a few rows make all the difference.
-    s = np.std(errors - errors[L.argmin()], axis=1) / np.sqrt(n)
-    return 1 + int(np.argmax(L <= L.min() + 2 * np.minimum(s, L.min()) + 0.1 / n))
+        return threshold_rule(nested_risks(fits), threshold)
+    return left_out_rule(np.array([fit.errors for fit in fits]), fits[0].sample.n)
 
 
 def _check_options(
@@ -158,21 +168,9 @@ def _prepare(
         y = y * (abs(y) <= truncation)
         if np.ptp(y) == 0:
             raise data.y.refuse("is constant once truncated. Raise truncation.")
-    sample = Sample(features(X), y, _copies(data))
+    F = features(X)
+    unit = independent_units(data, F.T)
+    sample = FeatureSample(F, y, np.bincount(unit)[unit])
     return Training(
         features, sample, data.y.name, centre, scale, bounds, data.y.classes
     )
-
-
-def _copies(data: Data) -> Array:
-    """Count how often each row of (X, y) was copied.
-
-    A copy would vouch for its twin in the leave-one-out error. But where X takes few values, or
-    repeats with other responses too, equal rows are independent draws that agree by chance.
-    """
-    X = data.X.values()
-    rows = pd.DataFrame(np.column_stack([X, data.y.values]))
-    group = rows.groupby(list(rows.columns), sort=False).ngroup().to_numpy()
-    counts, points = np.bincount(group), len(rows.iloc[:, :-1].drop_duplicates())
-    by_chance = points < max(0.9 * len(counts), 30)
-    return np.ones(data.n) if by_chance else counts[group]

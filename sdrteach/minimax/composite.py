@@ -11,8 +11,17 @@ from .sieve import Sieve
 EXACT = 1e-6  # risks below this share of the variance all count as a perfect fit
 
 
+def link_coefficients(T: Array, y: Array, ridge: Array) -> tuple[Array, Array]:
+    """Return the c that minimises ``|y - c @ T|² + ridge @ c²``, and the matrix of its equations.
+
+    ``T`` has a row for each term of the sieve, and a column for each observation.
+    """
+    gram = T @ T.T + np.diag(ridge)
+    return np.linalg.solve(gram, T @ y), gram
+
+
 @dataclass(frozen=True)
-class Sample:
+class FeatureSample:
     """The training data: whitened features ``F`` (q x n), and the standardised response ``y``.
 
     ``copies`` says how often each row occurs.
@@ -31,13 +40,14 @@ class Sample:
 class Composite:
     """The best link in a sieve, for the indices u = A'F. The columns of A get length one."""
 
-    def __init__(self, sample: Sample, A: Array, size: int) -> None:
+    def __init__(self, sample: FeatureSample, A: Array, size: int) -> None:
         self.sample, self.A = sample, A / np.linalg.norm(A, axis=0)
         self.sieve = Sieve(A.shape[1], size)
         self.u = self.A.T @ sample.F
         terms = self.sieve(self.u)
-        self.gram = terms @ terms.T + np.diag(self.sieve.ridge)
-        self.coefficients = np.linalg.solve(self.gram, terms @ sample.y)
+        self.coefficients, self.gram = link_coefficients(
+            terms, sample.y, self.sieve.ridge
+        )
         self.residuals = sample.y - self.coefficients @ terms
         self.risk = float(np.mean(self.residuals**2))
         self.loss = self.risk + self.sieve.ridge @ self.coefficients**2 / len(sample.y)
@@ -69,6 +79,7 @@ def nested_risks(fits: list[Composite]) -> Array:
 def descend(fit: Composite, steps: int) -> Composite:
     """Turn the indices by damped Gauss-Newton steps, keeping those that lower the loss."""
     F, n = fit.sample.F, fit.sample.n
+    # Levenberg and Marquardt's scheme: a failed step raises the damping, and a good one lowers it.
     damping = 1e-3
     for _ in range(steps):
         terms = fit.sieve(fit.u)

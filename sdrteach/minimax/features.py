@@ -7,16 +7,18 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..core.data import match_columns
 from ..core.options import check_choice
 from ..core.predictors import Predictors
-from ..core.reduction import match_columns
 from ..core.types import Array, Table
 from ..core.whitening import whiten
 
 Family: TypeAlias = str | Callable[[Any], Table]
 MOST_FEATURES = 60
-FAR = (
-    1e50  # standard deviations: values are held within this, so that nothing overflows
+# Standard deviations within which values are held, so that nothing overflows.
+FAR = 1e50
+NOVEL = (
+    1e-7  # the least variance that a square must add to the span of the other features
 )
 
 
@@ -47,10 +49,7 @@ class Features:
                 f"There are {table.p} features, but adaptive_regression takes at most {most} "
                 f"with {X.n} rows. Use fewer features."
             )
-        try:
-            self.whitening = whiten(table)
-        except ValueError as error:
-            raise error if table is X else _in_features(error) from None
+        self.whitening = whiten(table)
         self.names, self.sd = table.names, np.sqrt(self.whitening.covariance.diagonal())
 
     def __call__(self, X: Table) -> Array:
@@ -84,7 +83,7 @@ def _squares(X: Predictors) -> Callable[[Predictors], Predictors]:
     R: Any = np.linalg.qr(np.column_stack([np.ones(X.n), Z, Z**2]), mode="r")
     novelty = np.ones(X.p)  # with too few rows to judge, a square is kept
     novelty[: len(R) - X.p - 1] = R.diagonal()[X.p + 1 :] ** 2 / X.n
-    new = np.flatnonzero(novelty > 1e-7).tolist()
+    new = np.flatnonzero(novelty > NOVEL).tolist()
     names = [*X.names, *(f"({X.names[j]})²" for j in new)]
     return partial(_with_squares, mean=mean, sd=sd, new=new, names=names)
 
@@ -93,7 +92,9 @@ def _with_squares(
     X: Predictors, mean: Array, sd: Array, new: list[int], names: list[Any]
 ) -> Predictors:
     squares = _standardised(X, mean, sd)[:, new] ** 2
-    return Predictors(pd.DataFrame(np.hstack([_values(X), squares]), columns=names))
+    return Predictors(
+        pd.DataFrame(np.hstack([_values(X), squares]), columns=names), "features(X)"
+    )
 
 
 def _unchanged(X: Predictors) -> Predictors:
@@ -106,17 +107,10 @@ def _given(X: Predictors, function: Callable[[Any], Table]) -> Predictors:
     table = function(
         values if X.columns is None else pd.DataFrame(values, columns=list(X.columns))
     )
-    try:
-        features = Predictors(table)
-        features.require_finite()
-    except ValueError as error:
-        raise _in_features(error) from None
+    features = Predictors(table, "features(X)")
+    features.require_finite()
     if features.n != X.n:
         raise ValueError(
             f"features returned {features.n} rows for {X.n}. Return one for each row of X."
         )
     return features
-
-
-def _in_features(error: ValueError) -> ValueError:
-    return ValueError(str(error).replace("X ", "features(X) ", 1))

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.display import Report
 from ..core.options import check_count
 from ..core.predictors import row_blocks
 from ..core.threads import one_thread
 from ..core.types import Array, Table
-from .composite import Composite, Sample, descend, nested_risks
+from ..results.report import Report
+from .composite import Composite, FeatureSample, descend, nested_risks
 from .features import Features
+from .search import FINISH
 from .sieve import check_size
 
 ROWS = 4096  # predicted at a time
@@ -24,7 +25,7 @@ class Training:
     """What was fitted. The response, which lies within ``bounds``, is ``centre + scale * y``."""
 
     features: Features
-    sample: Sample
+    sample: FeatureSample
     name: str
     centre: float
     scale: float
@@ -142,7 +143,9 @@ class AdaptiveFit(Report):
         if size is not None:
             sample, size = self._training.sample, check_size(dim, size, self.n)
             with one_thread():
-                fits[dim - 1] = descend(Composite(sample, fits[dim - 1].A, size), 10)
+                fits[dim - 1] = descend(
+                    Composite(sample, fits[dim - 1].A, size), FINISH
+                )
         return AdaptiveFit(self._training, fits, dim)
 
     def plot(self, ax: Any = None) -> Any:
@@ -153,22 +156,9 @@ class AdaptiveFit(Report):
         ax
             Where to draw. By default, a new figure.
         """
-        import matplotlib.pyplot as plt  # slow to import
+        from ..results.plots import risk_plot  # Matplotlib is slow to import
 
-        from ..core.style import BLUE, GREY, ORANGE, STYLE
-
-        table = self.table
-        with plt.rc_context(STYLE):
-            if ax is None:
-                _, ax = plt.subplots(figsize=(4.8, 3.2))
-            ax.plot(table.index, self.risks, "o-", color=BLUE, label="training")
-            ax.plot(table["left out"], "s--", color=ORANGE, label="left out")
-            ax.axvline(self.dim, color=GREY, linestyle=":", label="dimension used")
-            ax.set(xlabel="dimension", ylabel="risk / variance of the response")
-            ax.set_ylim(0, min(ax.get_ylim()[1], 1.5))
-            ax.locator_params(axis="x", integer=True, min_n_ticks=1)
-            ax.legend()
-        return ax
+        return risk_plot(self.risks, self.table["left out"], self.dim, ax)
 
     def _report(self) -> list[str | pd.DataFrame]:
         training = self._training

@@ -6,16 +6,23 @@ import numpy as np
 from numpy.random import Generator
 
 from ..core.types import Array
-from .composite import Composite, Sample, descend
+from .composite import Composite, FeatureSample, descend
 from .sieve import sizes
 from .starts import by_moments, by_scanning, from_above, turned
 
 THOROUGH = 3  # up to this dimension, the descent has several starts
 MOST_TURNED = 400  # entries of A beyond which a descent is too costly
+SKETCH, FINISH = (
+    6,
+    10,
+)  # the most steps of a descent: to compare starts, and from the best one
+PATIENCE = (
+    3  # the criterion is ragged in the size, so one failure does not end the search
+)
 
 
 def fit_dimensions(
-    sample: Sample, top: int, wanted: int, rng: Generator
+    sample: FeatureSample, top: int, wanted: int, rng: Generator
 ) -> list[Composite]:
     """Fit the dimensions 1 to ``top``, each from the indices of the one before and a new one.
 
@@ -44,31 +51,32 @@ def fit_dimensions(
     return fits
 
 
-def settle(sample: Sample, starts: list[Array]) -> Composite:
+def settle(sample: FeatureSample, starts: list[Array]) -> Composite:
     """Descend from each start in a small sieve, then tune the size and indices of the best."""
     dim = starts[0].shape[1]
     if starts[0].size > MOST_TURNED:
         return resize(sample, starts[0])
+    # Enough degrees for a bend or two in each index, in a few dozen terms.
     size = min(max(10 - 2 * dim, 2), sizes(dim, sample.n)[-1])
 
     def sketch(A: Array) -> Composite:
-        return descend(Composite(sample, A, size), 6)
+        return descend(Composite(sample, A, size), SKETCH)
 
     A = min(map(sketch, starts), key=lambda fit: fit.loss).A
     finalists = [A, sketch(turned(A)).A] if dim == 2 else [A]
-    fit = best(descend(resize(sample, A, size), 10) for A in finalists)
-    return best([fit, descend(resize(sample, fit.A, fit.sieve.size), 10)])
+    fit = best(descend(resize(sample, A, size), FINISH) for A in finalists)
+    return best([fit, descend(resize(sample, fit.A, fit.sieve.size), FINISH)])
 
 
-def resize(sample: Sample, A: Array, hint: int = 1) -> Composite:
-    """Return the fit of the best size. Past ``hint``, three failures in a row end the search."""
+def resize(sample: FeatureSample, A: Array, hint: int = 1) -> Composite:
+    """Return the fit of the best size. Past ``hint``, a few failures in a row end the search."""
     first, *others = sizes(A.shape[1], sample.n)
     fit, failures = Composite(sample, A, first), 0
     for size in others:
         larger = Composite(sample, A, size)
         if larger.criterion < fit.criterion:
             fit, failures = larger, 0
-        elif size > hint and (failures := failures + 1) == 3:
+        elif size > hint and (failures := failures + 1) == PATIENCE:
             break
     return fit
 

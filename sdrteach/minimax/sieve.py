@@ -9,6 +9,7 @@ import numpy as np
 from ..core.options import check_count
 from ..core.types import Array
 
+# Degrees that are tried: past 8, each adds about a fifth.
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20, 23, 28, 34, 42, 52, 64)
 MOST_CHOSEN, MOST_GIVEN = 300, 1000  # terms, if the data or the user set the size
 

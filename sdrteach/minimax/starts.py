@@ -3,20 +3,26 @@
 import numpy as np
 from numpy.random import Generator
 
-from ..core.subspace import eigen
+from ..core.subspace import complement, eigen
 from ..core.types import Array
-from .composite import Composite, Sample
+from .composite import Composite, FeatureSample
 
-SCANNED, BINS, KEPT = 400, 12, 3
+SCANNED, KEPT = 400, 3  # random directions that are tried, and that go on to a descent
+BINS, PER_SD = (
+    12,
+    2.5,
+)  # of the step function: they span 2.4 standard deviations each way
+PRIOR_ROWS = 3  # shrink each step, so that a nearly empty bin gains little
+SAME = 0.9  # the cosine above which two directions would descend to the same place
 
 
-def by_moments(sample: Sample, A: Array, residuals: Array) -> Array:
+def by_moments(sample: FeatureSample, A: Array, residuals: Array) -> Array:
     """Return an orthonormal basis of the directions outside A, the most promising first.
 
     A direction is promising if the residuals slope or curve along it, or twist between it and A.
     """
-    F, (q, dim) = sample.F, A.shape
-    outside = np.linalg.svd(A)[0][:, dim:]
+    F, q = sample.F, len(A)
+    outside = complement(A)
     weights = np.exp(-np.sum(F**2, axis=0) / (2 * q))  # outlying rows count for little
     weighted = weights * (residuals - np.average(residuals, weights=weights))
     Z = outside.T @ F
@@ -26,7 +32,9 @@ def by_moments(sample: Sample, A: Array, residuals: Array) -> Array:
     return V * np.where(V.T @ (F @ sample.y) < 0, -1, 1)
 
 
-def by_scanning(sample: Sample, axes: Array, residuals: Array, rng: Generator) -> Array:
+def by_scanning(
+    sample: FeatureSample, axes: Array, residuals: Array, rng: Generator
+) -> Array:
     """Return the few random directions along which a step function fits the residuals best.
 
     This finds links that oscillate too fast for moments to see. The directions are drawn in
@@ -36,12 +44,14 @@ def by_scanning(sample: Sample, axes: Array, residuals: Array, rng: Generator) -
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     gains = np.empty(SCANNED)
     for k, direction in enumerate(directions):
-        bins = (2.5 * direction @ sample.F + BINS / 2).clip(0, BINS - 1).astype(int)
-        gains[k] = np.sum(np.bincount(bins, residuals) ** 2 / (np.bincount(bins) + 3))
+        bins = (PER_SD * direction @ sample.F + BINS / 2).clip(0, BINS - 1).astype(int)
+        gains[k] = np.sum(
+            np.bincount(bins, residuals) ** 2 / (np.bincount(bins) + PRIOR_ROWS)
+        )
     best = np.empty((KEPT, len(axes)))
     for k in range(KEPT):
         best[k] = directions[gains.argmax()]
-        gains[abs(directions @ best[k]) > 0.9] = -1  # the next must point elsewhere
+        gains[abs(directions @ best[k]) > SAME] = -1  # the next must point elsewhere
     return best
 
 

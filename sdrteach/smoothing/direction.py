@@ -9,21 +9,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..core.draws import batch_for, in_batches, signs
 from ..core.options import check_count, listed
-from ..core.predictors import Predictors, holds_numbers, row_blocks
-from ..core.subspace import eigen
-from ..core.testresult import TestResult
+from ..core.predictors import Predictors, holds_numbers
+from ..core.rows import canonical_order
+from ..core.subspace import complement, eigen
 from ..core.types import Array, Column, Seed, Table
-from .anchors import choose_anchors, lottery
-from .engine import ROWS
-from .gradients import local_gradients
+from ..results import TestResult
+from .anchors import choose_anchors
+from .gradients import local_gradients, opg_matrix
 from .kernels import window
 from .local import local_linear
-from .sample import Sample, prepare
+from .sample import AnchoredSample, prepare
 from .semiparametric import bump_radius, inverse_density
 
-CENTRES = 20
+CENTRES = 20  # of bumps: neighbouring ones overlap, so more would add little
+# Bandwidths, in units of the usual power of n. By simulation, the level is best kept when y is
+# smoothed more than usual and the bumps less, and their density estimate is twice as wide.
+RESPONSE_WIDTH, BUMP_WIDTH, DENSITY_WIDTH = 1.5, 0.75, 2
 NAME = "direction_test"
+
+
+def largest_moment(r: Array, s: Array) -> Array:
+    r"""Return :math:`\max_t \lvert \sum_i r_i s_{it} \rvert / \sqrt{n}`. r may be a stack."""
+    return abs(r @ s).max(axis=-1) / np.sqrt(len(s))
 
 
 def direction_test(
@@ -73,28 +82,34 @@ def direction_test(
     gamma, words = _check_direction(sample.data.X, direction)
     g = gamma @ sample.whitening.W
     g /= abs(g).max()
-    terms = residual_products(sample, g / np.linalg.norm(g))
+    r, s = _residual_factors(sample, g / np.linalg.norm(g))
+    order = canonical_order(sample.data, sample.Z)
+    r, s, generator = r[order, 0], s[order], np.random.default_rng(rng)
+
+    def null_draws(size: int) -> Array:
+        return largest_moment(signs(generator, (size, len(r))) * r, s)
+
     return TestResult.from_draws(
         f"the mean of {sample.data.y.name} does not change with {words}.",
         "largest bump moment, random signs",
-        abs(terms.sum(axis=0)).max(),
-        _flip_signs(sample, terms, draws, rng),
+        float(largest_moment(r, s)),
+        in_batches(null_draws, draws, batch_for(len(r))),
         "The level is approximate, and an effect on the spread alone goes unseen.",
     )
 
 
-def residual_products(sample: Sample, g: Array) -> Array:
-    """Return the terms of the statistic, with a column for each bump, for a unit vector g.
+def _residual_factors(sample: AnchoredSample, g: Array) -> tuple[Array, Array]:
+    """Return r, and s with a column for each bump, for a unit vector g.
 
     Smoothing both factors leaves a bias that is the product of two small ones. The response is
     smoothed on two indices found by OPG: if both fits leant on the same few neighbours, their
     errors would be correlated, and the signs would understate the variance.
     """
     n, p = sample.Z.shape
-    across = np.linalg.svd(g[None])[2][1:].T  # a basis of the complement of g
+    across = complement(g[:, None])
     V = sample.Z @ across
     r, s = (
-        D - V @ (V.T @ D / n) - D.mean(axis=0) for D in (sample.Y, bumps(sample, g))
+        D - V @ (V.T @ D / n) - D.mean(axis=0) for D in (sample.Y, _bumps(sample, g))
     )
     if r.std() < 1e-9:
         raise sample.data.y.refuse(
@@ -105,13 +120,13 @@ def residual_products(sample: Sample, g: Array) -> Array:
         d = min(2, p - 1)
         reduced = replace(sample, Z=V, Y=r, anchors=sample.anchors @ across)
         b, rho = local_gradients(reduced, d, refine=True)
-        eta = eigen((rho * b.T) @ b)[1][:, :d]
-        r = _residuals(V @ eta, r, 1.5 * n ** (-1 / (d + 4)))
-        s = _residuals(V, s, 0.75 * n ** (-1 / (p + 3)))
-    return r * s / np.sqrt(n)
+        eta = eigen(opg_matrix(b, rho))[1][:, :d]
+        r = _residuals(V @ eta, r, RESPONSE_WIDTH * n ** (-1 / (d + 4)))
+        s = _residuals(V, s, BUMP_WIDTH * n ** (-1 / (p + 3)))
+    return r, s
 
 
-def bumps(sample: Sample, g: Array) -> Array:
+def _bumps(sample: AnchoredSample, g: Array) -> Array:
     """Return the slope along g of each bump at each row, divided by the density.
 
     The centres are rows of the inner half of the sample, and their projections onto the plane
@@ -122,7 +137,7 @@ def bumps(sample: Sample, g: Array) -> Array:
     rows, _ = choose_anchors(Z[inner], sample.Y[inner], CENTRES)
     t = Z[inner][rows[: 2 * CENTRES]]
     t = np.vstack([t, t - np.outer(t @ g, g)])
-    h0, w = bump_radius(Z), inverse_density(Z, widen=2, label=NAME)
+    h0, w = bump_radius(Z), inverse_density(Z, widen=DENSITY_WIDTH, label=NAME)
     return (window(t / h0, Z / h0) * (Z @ g - (t @ g)[:, None]) * w / w.mean()).T
 
 
@@ -130,16 +145,6 @@ def _residuals(V: Array, Y: Array, h: float) -> Array:
     """Return the residuals of local linear regressions that each leave their own row out."""
     A, own = np.eye(V.shape[1]) / h, np.arange(len(V))
     return Y - local_linear(V, Y, A, V, leave_out=own, label=NAME).values
-
-
-def _flip_signs(sample: Sample, terms: Array, draws: int, rng: Seed) -> Array:
-    """Return the null draws. A point gets the same signs whatever the order of the rows."""
-    generator = np.random.default_rng(rng)
-    terms = terms[np.lexsort((lottery(sample.Z, sample.Y).round(6), sample.Y[:, 0]))]
-    sums = np.zeros((draws, terms.shape[1]))
-    for rows in row_blocks(len(terms), ROWS):
-        sums += generator.choice([-1.0, 1.0], (draws, len(terms[rows]))) @ terms[rows]
-    return abs(sums).max(axis=1)
 
 
 def _check_direction(X: Predictors, direction: Any) -> tuple[Array, str]:

@@ -10,14 +10,17 @@ from ..core.threads import one_thread
 from ..core.types import Array
 from .kernels import Kernel
 
-ANCHORS, ROWS = 128, 384  # the shape of a tile, which stays in the processor's cache
+TILE_ANCHORS, TILE_ROWS = (
+    128,
+    384,
+)  # the shape of a tile, which stays in the processor's cache
 
 
 def kernel_sums(
     kernel: Kernel,
     points: Array,
     anchors: Array,
-    terms: Callable[[slice], Array] | None = None,
+    terms: Array | Callable[[slice], Array] | None = None,
     *,
     leave_out: Array | None = None,
     squares: bool = False,
@@ -25,7 +28,7 @@ def kernel_sums(
 ) -> Array:
     r"""Return :math:`\sum_i K(t_j, U_i) \, V_i` for each anchor :math:`t_j`, in row j.
 
-    Neither the weights nor the :math:`V_i` are ever held whole.
+    The weights are never held whole.
 
     Parameters
     ----------
@@ -34,7 +37,8 @@ def kernel_sums(
     points, anchors
         The :math:`U_i` and the :math:`t_j`, in rows, already divided by the bandwidth.
     terms
-        Takes a slice of rows, and returns their :math:`V_i` in rows. By default :math:`V_i = 1`.
+        The :math:`V_i` in rows, or a function that returns them for a slice of rows. By default
+        :math:`V_i = 1`.
     leave_out
         For each anchor, the position of one row that its sum omits.
     squares
@@ -42,17 +46,18 @@ def kernel_sums(
     label
         The name of a progress bar, if slow sums are to show one.
     """
-    terms = terms or (lambda rows: np.ones((len(points[rows]), 1)))
-    q = terms(slice(1)).shape[1]
+    values = np.ones((len(points), 1)) if terms is None else terms
+    read = values if callable(values) else values.__getitem__
+    q = read(slice(1)).shape[1]
     sums = np.zeros((len(anchors), q + squares))
     with one_thread():
-        for rows in progress(row_blocks(len(points), ROWS), label):
-            V = terms(rows)
-            for near in row_blocks(len(anchors), ANCHORS):
+        for rows in progress(row_blocks(len(points), TILE_ROWS), label):
+            V = read(rows)
+            for near in row_blocks(len(anchors), TILE_ANCHORS):
                 K = kernel(anchors[near], points[rows])
                 if leave_out is not None:
                     own = leave_out[near] - rows.start
-                    inside = (own >= 0) & (own < ROWS)
+                    inside = (own >= 0) & (own < TILE_ROWS)
                     K[inside, own[inside]] = 0
                 sums[near, :q] += K @ V
                 if squares:

@@ -6,11 +6,36 @@ import numpy as np
 
 from ..core.options import check_flag
 from ..core.progress import progress
-from ..core.reduction import Reduction
-from ..core.subspace import eigen, leading
+from ..core.subspace import TIE, eigen, leading
 from ..core.types import Array, Column, Table
+from ..results import Reduction
 from .local import local_linear
-from .sample import Sample, prepare
+from .sample import AnchoredSample, prepare
+
+# Refinement narrows the neighbourhoods over so many rounds, and then repeats the last. Taking
+# small steps keeps a rough early estimate from being locked in.
+NARROWING, REPEATED = 10, 3
+
+
+def ade_vector(b: Array, rho: Array) -> Array:
+    r"""Return :math:`\sum_j \rho_j b_j`, where ``b`` has a row for each anchor."""
+    return rho @ b
+
+
+def opg_matrix(b: Array, rho: Array) -> Array:
+    r"""Return :math:`\sum_j \rho_j b_j b_j^\top`, where ``b`` has a row for each anchor."""
+    return (rho * b.T) @ b
+
+
+def neighbourhood_shape(M: Array, d: int) -> Array:
+    r"""Return A: the next weights fall off with :math:`\lVert A^\top (Z - t) \rVert / h`.
+
+    It is narrow along the d leading eigenvectors of M, and along any other the wider, the less
+    the regression varies there.
+    """
+    values, vectors = eigen(M)
+    variation = np.clip(values / max(values[d - 1], TIE), 0, 1)
+    return vectors * np.sqrt(variation)
 
 
 def opg(X: Table, y: Column, dim: int, *, refine: bool = True) -> Reduction:
@@ -50,9 +75,8 @@ def opg(X: Table, y: Column, dim: int, *, refine: bool = True) -> Reduction:
     """
     check_flag("refine", refine)
     sample = prepare("OPG", X, y, dim)
-    b, rho = local_gradients(sample, dim, refine)  # b has one row for each anchor
-    M = (rho * b.T) @ b
-    eigenvalues, eta = leading(M, dim)
+    b, rho = local_gradients(sample, dim, refine)
+    eigenvalues, eta = leading(opg_matrix(b, rho), dim)
     return sample.result(eta, eigenvalues)
 
 
@@ -87,14 +111,17 @@ def ade(X: Table, y: Column, dim: int, *, refine: bool = True) -> Reduction:
     check_flag("refine", refine)
     sample = prepare("ADE", X, y, dim)
     b, rho = local_gradients(sample, dim, refine)
-    delta = rho @ b
-    return sample.result(_starting_with(delta, (rho * b.T) @ b, dim))
+    return sample.result(_starting_with(ade_vector(b, rho), opg_matrix(b, rho), dim))
 
 
-def local_gradients(sample: Sample, dim: int, refine: bool) -> tuple[Array, Array]:
+def local_gradients(
+    sample: AnchoredSample, dim: int, refine: bool
+) -> tuple[Array, Array]:
     """Return the gradients b at the anchors (m x p), and their weights rho."""
     first, last = bandwidth_range(sample.Z, dim)
-    bandwidths = [*np.geomspace(first, last, 10), *[last] * 3] if refine else [first]
+    bandwidths = [first]
+    if refine:
+        bandwidths = [*np.geomspace(first, last, NARROWING), *[last] * REPEATED]
     steps = progress(bandwidths, sample.method)
     return refined_gradients(
         sample.Z, sample.Y, sample.anchors, sample.shares, dim, steps, last
@@ -102,7 +129,11 @@ def local_gradients(sample: Sample, dim: int, refine: bool) -> tuple[Array, Arra
 
 
 def bandwidth_range(Z: Array, dim: int) -> tuple[float, float]:
-    """Return a bandwidth for smoothing in all p dimensions, and one for ``dim`` of them."""
+    """Return a bandwidth for smoothing in all p dimensions, and one for ``dim`` of them.
+
+    The exponents are the best for a gradient and for a regression. The factor, from simulation,
+    grows with p because the distances between rows do.
+    """
     n, p = Z.shape
     return 0.8 * p**0.25 * n ** (-1 / (p + 6)), n ** (-1 / (dim + 4))
 
@@ -118,20 +149,16 @@ def refined_gradients(
 ) -> tuple[Array, Array]:
     """Return gradients b, a row for each anchor and column of Y, and their weights rho.
 
-    Each fit shapes the neighbourhoods of the next. They have bandwidth h along the ``dim``
-    leading eigenvectors of M, and are wider along the others, the more so the less the
-    regression varies there. Once h has reached ``last``, they are unbounded there.
+    Each fit shapes the neighbourhoods of the next. Once the bandwidth has reached ``last``, they
+    are slabs: unbounded across the ``dim`` leading eigenvectors of OPG's matrix.
     """
-    n, p = Z.shape
-    shape, gradients = np.eye(p), Z.T @ Y / n
+    A, gradients = np.eye(Z.shape[1]), Z.T @ Y / len(Z)
     for h in bandwidths:
-        fit = local_linear(Z, Y, shape / h, anchors, prior=gradients)
-        gradients, b = fit.gradients, fit.gradients.mT.reshape(-1, p)
-        rho = np.repeat(shares * fit.mass / (fit.mass + p), Y.shape[1])
-        values, vectors = eigen((rho * b.T) @ b)
-        variation = np.clip(values / max(values[dim - 1], 1e-13), 0, 1)
-        shape = vectors[:, :dim] if h == last else vectors * np.sqrt(variation)
-    return b, rho / rho.sum()
+        fit = local_linear(Z, Y, A / h, anchors, prior=gradients)
+        gradients, (b, rho) = fit.gradients, fit.weighted_gradients(shares)
+        A = neighbourhood_shape(opg_matrix(b, rho), dim)
+        A = A[:, :dim] if h == last else A
+    return b, rho
 
 
 def _starting_with(delta: Array, M: Array, dim: int) -> Array:

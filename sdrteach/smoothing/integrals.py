@@ -1,7 +1,5 @@
 """Integrals from a sample, by dividing by an estimate of its density."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -15,12 +13,26 @@ from .kernels import Kernel, product_kernel
 from .normal_integral import bulk, centred, normal_integral
 from .sample import require_few_rows
 
-# Each takes the leave-one-out density f, its variance v, and the density with the point left in.
-DIVISORS: dict[str, Callable[[Array, Array, Array], Array]] = {
-    "stabilised": lambda f, v, left_in: f + v * _reciprocal(f),
-    "leave-in": lambda f, v, left_in: left_in,
-    "leave-one-out": lambda f, v, left_in: f,
-}
+WEIGHTS = ("stabilised", "leave-in", "leave-one-out")
+TINY = 1e-150  # a smaller density counts as zero: its square would underflow
+BANDWIDTH = 2.5  # times the best power of n, for white points. Set by simulation.
+
+
+def leave_one_out(sum_K: Array, sum_K2: Array, n: int) -> tuple[Array, Array]:
+    """Return the densities f_i and their variances v_i, from the sums of K and K² over j ≠ i."""
+    f = sum_K / (n - 1)
+    v = (sum_K2 - (n - 1) * f**2) / ((n - 1) * (n - 2))
+    return f, v
+
+
+def stabilised_weights(f: Array, v: Array) -> Array:
+    """Return 1 / (f + v / f) where f is positive, and zero elsewhere."""
+    return np.divide(f, f**2 + v, out=np.zeros_like(f), where=f > TINY)
+
+
+def weighted_integral(w: Array, phi: Array, n: int) -> float:
+    r"""Return :math:`\hat J = n^{-1} \sum_i w_i \varphi(X_i)`. Zero terms may be left out."""
+    return float(w @ phi / n)
 
 
 def kernel_integral(
@@ -80,19 +92,21 @@ def kernel_integral(
     >>> round(sdr.kernel_integral(x, np.maximum(1 - abs(x), 0)), 2)
     1.0
     """
-    divisor = DIVISORS[check_choice("weights", weights, DIVISORS)]
+    check_choice("weights", weights, WEIGHTS)
     kernel = product_kernel(order)
     points, phi = _check_points(X, values)
     U, volume = _in_bandwidths(points, bandwidth, order)
 
     rows = np.flatnonzero(phi)  # elsewhere the density is not needed
     f, v, left_in = densities(kernel, U, rows)
-    w = _reciprocal(divisor(f, v, left_in))
+    w = stabilised_weights(
+        left_in if weights == "leave-in" else f, v * (weights == "stabilised")
+    )
     if bandwidth is None:
         if _too_sparse(points, phi[rows], f, v, left_in):
             return normal_integral(points, phi)
         w = w.clip(max=points.n * 2.0**points.p)  # the kernel covers a volume 2^p
-    return float(volume * w @ phi[rows] / len(U))
+    return weighted_integral(volume * w, phi[rows], points.n)
 
 
 def densities(kernel: Kernel, U: Array, rows: Array) -> tuple[Array, Array, Array]:
@@ -104,14 +118,7 @@ def densities(kernel: Kernel, U: Array, rows: Array) -> tuple[Array, Array, Arra
     sums, squares = kernel_sums(
         kernel, U, U[rows], leave_out=rows, squares=True, label="Integral"
     ).T
-    f = sums / (n - 1)
-    v = (squares / (n - 1) - f**2) / (n - 2)
-    return f, v, (sums + kernel(U[:1], U[:1])[0]) / n
-
-
-def _reciprocal(f: Array) -> Array:
-    """Return 1 / f where f is positive, and zero elsewhere."""
-    return np.divide(1, f, out=np.zeros_like(f), where=f > 1e-150)
+    return *leave_one_out(sums, squares, n), (sums + kernel(U[:1], U[:1])[0]) / n
 
 
 def _check_points(X: Table, values: Column) -> tuple[Predictors, Array]:
@@ -150,7 +157,7 @@ def _in_bandwidths(
     n, p = points.n, points.p
     X = centred(points)
     if bandwidth is None:
-        W = bulk(points, X)[1].W / (2.5 * n ** (-1 / (order + p)))
+        W = bulk(points, X)[1].W / (BANDWIDTH * n ** (-1 / (order + p)))
         return X @ W, float(np.exp(-np.linalg.slogdet(W)[1]))
     h = np.atleast_1d(bandwidth)
     if (
@@ -174,6 +181,6 @@ def _too_sparse(
     """
     n, p = points.n, points.p
     shares = abs(phi) / left_in.clip(min=1 / n)
-    kept = f * _reciprocal(f + v * _reciprocal(f))
+    kept = f * stabilised_weights(f, v)
     least = 0.5 if p == 3 and n < 500 else 0.8
     return p > 2 and bool(shares @ kept < least * shares.sum())

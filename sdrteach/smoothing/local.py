@@ -47,6 +47,15 @@ class LocalFit:
     values: Array
     gradients: Array
 
+    def weighted_gradients(self, shares: Array) -> tuple[Array, Array]:
+        """Return the gradients b, a row for each anchor and response, and their weights rho.
+
+        The weights add up to one. A plane that rests on fewer than p rows counts for little.
+        """
+        _, p, K = self.gradients.shape
+        rho = np.repeat(shares * self.mass / (self.mass + p), K)
+        return self.gradients.mT.reshape(-1, p), rho / rho.sum()
+
 
 def local_moments(
     Z: Array,

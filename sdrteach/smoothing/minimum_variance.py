@@ -2,13 +2,38 @@
 
 import numpy as np
 
+from ..core.matrices import kron_sum, outer, unvec, vec
 from ..core.progress import progress
-from ..core.reduction import Reduction
 from ..core.subspace import eigen, leading
 from ..core.types import Array, Column, Table
-from .gradients import local_gradients
+from ..results import Reduction
+from .gradients import local_gradients, opg_matrix
 from .local import local_moments
 from .sample import prepare
+
+# From OPG's start, a few renewals of the slabs suffice, each with a few turns at the two problems.
+RENEWALS, TURNS = 6, 2
+BANDWIDTH = 0.85  # times n^(-1/(d + 4)). Set by simulation: planes in d dimensions need fewer rows.
+
+
+def mave_slopes(ZZ: Array, ZY: Array, eta: Array) -> Array:
+    r"""Return the slopes :math:`c_j` on the scores (m x d), given the basis.
+
+    ``ZZ[j]`` and ``ZY[j]`` are the weighted sums of products about the local means at anchor j.
+    """
+    return np.linalg.solve(eta.T @ ZZ @ eta, eta.T @ ZY)[:, :, 0]
+
+
+def mave_basis(ZZ: Array, ZY: Array, c: Array, w: Array) -> Array:
+    r"""Return the best p x d basis, not yet orthonormal, given the slopes. It solves
+
+    .. math:: \sum_j w_j \, (c_j c_j^\top \otimes ZZ_j) \operatorname{vec} \eta
+              = \operatorname{vec} \sum_j w_j \, ZY_j \, c_j^\top .
+    """
+    left = kron_sum(w[:, None, None] * outer(c, c), ZZ)
+    right = vec((w * ZY[:, :, 0].T) @ c)
+    left += 1e-14 * (1 + left.trace()) * np.eye(len(left))  # if a slope is always 0
+    return unvec(np.linalg.solve(left, right), rows=ZZ.shape[1])
 
 
 def mave(X: Table, y: Column, dim: int) -> Reduction:
@@ -40,34 +65,15 @@ def mave(X: Table, y: Column, dim: int) -> Reduction:
     """
     sample = prepare("MAVE", X, y, dim)
     b, rho = local_gradients(sample, dim, refine=True)
-    _, eta = leading((rho * b.T) @ b, dim)
-    h = 0.85 * sample.data.n ** (-1 / (dim + 4))
+    _, eta = leading(opg_matrix(b, rho), dim)
+    h = BANDWIDTH * sample.data.n ** (-1 / (dim + 4))
 
-    for _ in progress(range(6), sample.method):
+    for _ in progress(range(RENEWALS), sample.method):
         local = local_moments(sample.Z, sample.Y, eta / h, sample.anchors)
         ZZ, ZY = local.penalised(b[:, :, None])
         weights = sample.shares / (1 + local.mass)
-        for _ in range(2):
-            c = np.linalg.solve(eta.T @ ZZ @ eta, eta.T @ ZY)[:, :, 0]
-            eta, gradients = best_basis(ZZ, ZY[:, :, 0], c, weights)
-    slopes = gradients @ eta
-    return sample.result(eta @ eigen((rho * slopes.T) @ slopes)[1])
-
-
-def best_basis(ZZ: Array, ZY: Array, c: Array, weights: Array) -> tuple[Array, Array]:
-    r"""Solve for the basis, given the slopes c (m x d). Return it, and the gradients it implies.
-
-    With the intercepts eliminated, the criterion is quadratic in :math:`\eta`, and least where
-
-    .. math:: \sum_j w_j \, (c_j c_j^\top \otimes ZZ_j) \operatorname{vec} \eta
-              = \sum_j w_j \, c_j \otimes ZY_j .
-    """
-    d, p = c.shape[1], ZY.shape[1]
-    cc = np.einsum("j,jk,jl->jkl", weights, c, c)
-    left = np.tensordot(cc, ZZ, (0, 0)).swapaxes(1, 2).reshape(d * p, d * p)
-    right = (weights * c.T) @ ZY
-    left += (
-        1e-14 * (1 + left.trace()) * np.eye(d * p)
-    )  # in case a slope is zero throughout
-    B = np.linalg.solve(left, right.ravel()).reshape(d, p).T
-    return np.linalg.qr(B)[0], c @ B.T
+        for _ in range(TURNS):
+            c = mave_slopes(ZZ, ZY, eta)
+            B = mave_basis(ZZ, ZY, c, weights)
+            eta = np.linalg.qr(B).Q
+    return sample.result(eta @ eigen(opg_matrix(c @ B.T @ eta, rho))[1])

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 
 from ..core.data import Data, check_data, require_at_most
-from ..core.reduction import Reduction
 from ..core.types import Array, Column, Table
 from ..core.whitening import Whitening, whiten
+from ..results import Reduction
 from .anchors import choose_anchors
 
-MAX_ANCHORS = 1_000
-MAX_COLUMNS = 100
+MAX_ANCHORS = 1_000  # more local fits than this cost time and add little
+MAX_COLUMNS = 100  # each local fit takes time as their square
 MAX_ROWS = 50_000  # for a method that weighs every pair of rows
 
 
 @dataclass(frozen=True)
-class Sample:
+class AnchoredSample:
     """Whitened predictors Z (n x p), a standardised response Y (n x 1), and the anchors.
 
     The ``anchors`` are rows of Z, and each stands for a share of the sample.
@@ -35,7 +35,7 @@ class Sample:
 
 def prepare(
     method: str, X: Table, y: Column, dim: int, *, all_pairs: bool = False
-) -> Sample:
+) -> AnchoredSample:
     """Check and standardise a regression. With ``all_pairs``, the number of rows is limited."""
     data = check_data(X, y, dim)
     require_few_columns(data.p, method)
@@ -45,7 +45,7 @@ def prepare(
     whitening = whiten(data.X)
     Z = whitening(data.X)
     rows, shares = choose_anchors(Z, Y, MAX_ANCHORS)
-    return Sample(method, data, whitening, Z, Y, Z[rows], shares)
+    return AnchoredSample(method, data, whitening, Z, Y, Z[rows], shares)
 
 
 def require_few_columns(p: int, method: str) -> None:

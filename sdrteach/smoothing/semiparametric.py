@@ -1,19 +1,69 @@
 """The semiparametric estimator of Portier (2013, chapter 4)."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+
 import numpy as np
 
 from ..core.options import check_choice, check_flag
 from ..core.progress import progress
-from ..core.reduction import Reduction
 from ..core.subspace import leading
 from ..core.types import Array, Column, Table
+from ..results import Reduction
 from .engine import kernel_sums
-from .gradients import bandwidth_range
+from .gradients import bandwidth_range, opg_matrix
 from .kernels import MAX_ORDER, gaussian, radial_kernel, window
 from .local import local_linear, local_moments
-from .sample import Sample, prepare
+from .sample import AnchoredSample, prepare
 
-VERSIONS = ("stable", "printed", "corrected")
+STRIDES = 8  # of the default's epsilon: nearly as accurate as the thesis's small steps
+SHRINK = 0.9  # the thesis's factor from one epsilon to the next
+# For columns with no density: the width of the slabs across the basis, round by round. They start
+# bounded there, since the basis may have missed a direction.
+ACROSS = (0.6, 0.4, 0.2, 0, 0, 0)
+
+
+def bump_moments(U: Array, Y: Array, f: Array, t: Array, h0: float) -> Array:
+    r"""Return :math:`\hat\eta_t = \mathbb{E}_n[Y \nabla \psi_t(U) / f]`, a row for each centre t.
+
+    The gradient of the bump is :math:`-4 (U - t) / h_0^2` times the ``window``
+    :math:`(1 - \lVert U - t \rVert^2 / h_0^2)_+`.
+    """
+    a = (Y / f)[:, None]
+    sums = kernel_sums(window, U / h0, t / h0, np.c_[a * U, a])
+    sum_aU, sum_a = sums[:, :-1], sums[:, -1:]
+    return -4 / h0**2 * (sum_aU - sum_a * t) / len(U)
+
+
+def detrended_moments(ZZ: Array, ZY: Array, eta: Array) -> Array:
+    """Return the default's moments, a row for each centre: ZY, less the leak of y's trend.
+
+    ``ZZ`` and ``ZY`` are sums of products about the local means, weighted by ``window / f``.
+    A trend along the basis ``eta`` adds nothing to the integral at right angles to it. It does add
+    to the sum, if the design is curved and the density estimate too smooth to follow it.
+    """
+    slope = eta @ np.linalg.solve(eta.T @ ZZ @ eta, eta.T @ ZY)
+    Q = np.eye(len(eta)) - eta @ eta.T
+    return (ZY - Q @ ZZ @ slope)[:, :, 0]
+
+
+def adaptive_steps(
+    moments: Callable[[Array, Array], Array],
+    shares: Array,
+    p: int,
+    d: int,
+    epsilons: Iterable[float],
+) -> tuple[Array, Array]:
+    r"""Return the eigenvalues and the basis of the last step. Each step stretches the next.
+
+    ``moments(A, eta)`` gives the :math:`\hat\eta_t` of the points AZ, in the coordinates of Z.
+    """
+    A, eta = np.eye(p), np.empty((p, 0))
+    for epsilon in epsilons:
+        eta_t = moments(A, eta)
+        eigenvalues, eta = leading((shares * eta_t.T) @ eta_t, d)
+        A = eta @ eta.T + epsilon * np.eye(p)
+    return eigenvalues, eta
 
 
 def sp(
@@ -62,36 +112,23 @@ def sp(
     >>> sdr.distance(sdr.sp(X, np.cos(X[:, 0]), dim=1).directions, [1, 0, 0, 0]) < 0.1
     True
     """
-    stable = check_choice("version", version, VERSIONS) == "stable"
+    check_choice("version", version, VERSIONS)
     check_flag("adaptive", adaptive)
     sample = prepare("SP", X, y, dim, all_pairs=True)
-    n, p = sample.Z.shape
+    (n, p), stable = sample.Z.shape, version == "stable"
 
-    A, eta = np.eye(p), np.empty((p, 0))
-    for epsilon in progress(_schedule(n, stable) if adaptive else [0.0], "SP"):
-        eta_t = bump_moments(sample, A, eta) if stable else printed_moments(sample, A)
-        if version != "printed":
-            eta_t = eta_t @ A
-        eigenvalues, eta = leading((sample.shares * eta_t.T) @ eta_t, dim)
-        A = eta @ eta.T + epsilon * np.eye(p)
-
-    if stable and _has_atom(sample):
-        eigenvalues, eta = _finish_with_planes(sample, eta)
+    epsilons = progress(_schedule(n, stable) if adaptive else [0.0], "SP")
+    moments = partial(VERSIONS[version], sample)
+    eigenvalues, eta = adaptive_steps(moments, sample.shares, p, dim, epsilons)
     if not stable:  # the basis is in the units of X
-        eta = np.linalg.qr(np.linalg.solve(sample.whitening.W, eta))[0]
+        eta = np.linalg.qr(np.linalg.solve(sample.whitening.W, eta)).Q
+    elif _has_atom(sample):
+        eigenvalues, eta = _finish_with_planes(sample, eta)
     return sample.result(eta, eigenvalues)
 
 
-def bump_moments(sample: Sample, A: Array, eta: Array) -> Array:
-    r"""Return :math:`\eta_t` for U = ZA, with a row for each anchor, up to a common factor.
-
-    The gradient of the bump is a multiple of ``window * (U - t)``. It integrates to zero, so y
-    may be centred within the window, and what remains is a weighted covariance.
-
-    A trend in y along the basis ``eta`` found so far adds nothing to the integral at right angles
-    to it. It does add to the sum, if the design is curved and the density estimate too smooth to
-    follow it. So that part is taken out.
-    """
+def _stable(sample: AnchoredSample, A: Array, eta: Array) -> Array:
+    """Return the default's moments. The bump's gradient integrates to zero, so y may be centred."""
     U = sample.Z @ A
     local = local_moments(
         sample.Z,
@@ -101,14 +138,13 @@ def bump_moments(sample: Sample, A: Array, eta: Array) -> Array:
         kernel=window,
         weights=inverse_density(U),
     )
-    ZZ, ZY = local.ZZ + 1e-6 * np.eye(len(A)), local.ZY  # a window may hold one row
-    trend = ZZ @ eta @ np.linalg.solve(eta.T @ ZZ @ eta, eta.T @ ZY)
-    Q = np.eye(len(A)) - eta @ eta.T
-    return (ZY - Q @ trend)[:, :, 0] @ A / (sample.shares @ local.mass)
+    ZZ = local.ZZ + 1e-6 * np.eye(len(A))  # a window may hold one row
+    # One A takes the moments of Z to those of U, and the other brings the gradients back.
+    return detrended_moments(ZZ, local.ZY, eta) @ A @ A / (sample.shares @ local.mass)
 
 
-def printed_moments(sample: Sample, A: Array) -> Array:
-    """Return the same for U = XA, with y not centred and the thesis's radial kernel."""
+def _printed(sample: AnchoredSample, A: Array, eta: Array) -> Array:
+    """Return the moments for U = XA, with y not centred and the thesis's kernel and bandwidth."""
     n, p = sample.Z.shape
     if p >= MAX_ORDER:
         raise ValueError(
@@ -119,9 +155,15 @@ def printed_moments(sample: Sample, A: Array) -> Array:
     U, t, y = sample.Z @ to_U, sample.anchors @ to_U, sample.data.y.values
     h, h0 = 2 * n ** (-1 / (2 * p + 1)), bump_radius(U)
     f = kernel_sums(radial_kernel(p + 1, p), U / h, U / h)[:, 0]
-    terms = (y / f / abs(y / f).sum())[:, None] * np.c_[np.ones(n), U]
-    sums = kernel_sums(window, U / h0, t / h0, lambda rows: terms[rows])
-    return (sums[:, 1:] - sums[:, :1] * t) / h0
+    unit = 4 * abs(y / f).mean() / h0  # so that the eigenvalues have no units
+    return bump_moments(U, y / unit, f, t, h0)
+
+
+VERSIONS: dict[str, Callable[[AnchoredSample, Array, Array], Array]] = {
+    "stable": _stable,
+    "printed": _printed,
+    "corrected": lambda sample, A, eta: _printed(sample, A, eta) @ A,
+}
 
 
 def bump_radius(U: Array) -> float:
@@ -140,35 +182,30 @@ def inverse_density(U: Array, widen: float = 1, label: str | None = None) -> Arr
 
 
 def _schedule(n: int, stable: bool) -> list[float]:
-    """Return the epsilon that follows each step. The last is not used.
-
-    The thesis multiplies by 0.9 each time. Eight larger strides are nearly as accurate.
-    """
+    """Return the epsilon that follows each step. The last is not used."""
     if stable:
-        return [*np.geomspace(1, n ** (-1 / 3), 8), 0.0]
-    return [*0.9 ** np.arange(np.log(n) / 3 / -np.log(0.9)), 0.0]
+        return [*np.geomspace(1, n ** (-1 / 3), STRIDES), 0.0]
+    return [*SHRINK ** np.arange(np.log(n) / 3 / -np.log(SHRINK)), 0.0]
 
 
-def _has_atom(sample: Sample) -> bool:
+def _has_atom(sample: AnchoredSample) -> bool:
     """Return whether some column repeats one value in more than a fifth of the rows."""
     X = sample.data.X
     values, gap = np.sort(X.values(), axis=0), max(X.n // 5, 1)
     return bool((values[gap:] == values[:-gap]).any())
 
 
-def _finish_with_planes(sample: Sample, eta: Array) -> tuple[Array, Array]:
+def _finish_with_planes(sample: AnchoredSample, eta: Array) -> tuple[Array, Array]:
     """Return OPG's eigenvalues and basis, from neighbourhoods first shaped by the basis ``eta``.
 
-    The slope of a plane needs no density. The neighbourhoods start wide enough to span a gap,
-    and bounded across ``eta``, which may have missed a direction. They end as narrow slabs.
+    The slope of a plane needs no density. The neighbourhoods start wide enough to span a gap.
     """
     Z, Y, (n, p), dim = sample.Z, sample.Y, sample.Z.shape, eta.shape[1]
-    bandwidths = np.geomspace(*bandwidth_range(Z, dim), 6)
+    bandwidths = np.geomspace(*bandwidth_range(Z, dim), len(ACROSS))
     gradients = Z.T @ Y / n
-    for h, across in zip(bandwidths, [0.6, 0.4, 0.2, 0, 0, 0], strict=True):
+    for h, across in zip(bandwidths, ACROSS, strict=True):
         A = (1 - across) * eta @ eta.T + across * np.eye(p)
         fit = local_linear(Z, Y, A / h, sample.anchors, prior=gradients, label="SP")
-        gradients, b = fit.gradients, fit.gradients[:, :, 0]
-        rho = sample.shares * fit.mass / (fit.mass + p)
-        eigenvalues, eta = leading((rho * b.T) @ b / rho.sum(), dim)
+        gradients, M = fit.gradients, opg_matrix(*fit.weighted_gradients(sample.shares))
+        eigenvalues, eta = leading(M, dim)
     return eigenvalues, eta

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.types import Seed
-from ..inference.rank import RankTests
+from ..inference.rank.tests import RankTests
 from .models.rank import MODELS
 
 PUBLISHED_SAMPLES = 5_000

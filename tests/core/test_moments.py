@@ -28,13 +28,13 @@ def test_many_blocks_of_sorted_data_far_from_zero(slices, kind):
         W.T @ np.cov(near.T, bias=True) @ W, np.eye(5), atol=1e-11
     )
     Z = pd.DataFrame((near - near.mean(axis=0)) @ W)
-    np.testing.assert_allclose(moments.means, Z.groupby(cut.labels).mean(), atol=1e-11)
+    np.testing.assert_allclose(moments.m, Z.groupby(cut.labels).mean(), atol=1e-11)
     np.testing.assert_allclose(moments.whitening(data.X), Z, atol=1e-9)
 
     Z = Z.to_numpy()
     groups = [Z[cut.labels == h] for h in range(len(cut))]
     V = [np.cov(rows.T, bias=True) for rows in groups]
-    np.testing.assert_allclose(slice_spreads(data, cut).covariances, V, atol=1e-9)
+    np.testing.assert_allclose(slice_spreads(data, cut).V, V, atol=1e-9)
     psi = rng.random((len(Z), 2))
     whitening, C = function_means(data, psi)
     np.testing.assert_allclose(C, Z.T @ psi / len(Z), atol=1e-9)

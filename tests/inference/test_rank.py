@@ -4,8 +4,8 @@ import pytest
 from scipy import linalg, optimize, stats
 
 import sdrteach as sdr
-from sdrteach.inference.rank import RankTests
-from sdrteach.inference.second_order import nearest
+from sdrteach.inference.rank.second_order import nearest
+from sdrteach.inference.rank.tests import RankTests
 from sdrteach.teaching import models
 from tests import reference
 
@@ -98,8 +98,8 @@ def test_a_studentised_draw_is_the_mean_and_covariance_of_the_weighted_terms(sam
     weighted = (np.bincount(labels)[labels] / 10 - 3)[:, None, None] * (
         K - K.mean(axis=0)
     )
-    matrix = RankTests(X, labels, 1, False, H).matrix
-    (mean,), (Gamma,) = matrix.studentised_noise(Constant(), 1)
+    multipliers = RankTests(X, labels, 1, False, H).multipliers
+    (mean,), (Gamma,) = multipliers.studentised_errors(Constant(), 1)
     expected = weighted.mean(axis=0)
     np.testing.assert_allclose(mean @ mean.T, expected @ expected.T, atol=1e-12)
     spectrum = np.linalg.eigvalsh(np.cov(weighted.reshape(N, -1).T))[P:]
@@ -107,9 +107,11 @@ def test_a_studentised_draw_is_the_mean_and_covariance_of_the_weighted_terms(sam
 
 
 def test_direct_normal_draws_have_the_covariance_of_multiplied_terms(sample):
-    matrix = RankTests(*sample, 1, False, H).matrix
-    noise = matrix.normal_noise(np.random.default_rng(0), 50_000)
-    ratio = np.linalg.solve(matrix.Gamma / N, np.cov(noise.mT.reshape(50_000, -1).T))
+    tests = RankTests(*sample, 1, False, H)
+    noise = tests.multipliers.normal_errors(np.random.default_rng(0), 50_000)
+    ratio = np.linalg.solve(
+        tests.matrix.Gamma / N, np.cov(noise.mT.reshape(50_000, -1).T)
+    )
     np.testing.assert_allclose(np.linalg.eigvals(ratio).real, 1, atol=0.06)
 
 
@@ -168,6 +170,19 @@ def test_symmetric_link(design, n, m, order, low, high):
         return sdr.rank_test(X, y, m, order=order, draws=39, rng=rng).pvalue
 
     assert low <= rate(test, models.symmetric(design), n, 250) <= high
+
+
+def test_second_order_copies_allow_for_the_estimated_mean():
+    """If they do not, a strong linear effect makes them three times too large."""
+    model = models.linear(models.normal(2), 0.1)
+    results = [
+        sdr.rank_test(
+            *model.sample(400, seed), 1, order=2, slices=2, draws=39, rng=seed
+        )
+        for seed in range(400)
+    ]
+    copies = np.mean([result.null_draws for result in results])
+    assert 0.8 < np.mean([result.statistic for result in results]) / copies < 1.25
 
 
 def test_estimate_rank_is_the_sequence_of_tests():

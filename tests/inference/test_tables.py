@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks import rank_tables as command
-from sdrteach.teaching import rank_tables, study
+from sdrteach.teaching import rank_tables
 from sdrteach.teaching.models import rank
 
 
@@ -13,16 +13,15 @@ def test_the_stored_rates_agree_with_the_published_ones():
     assert (cells["z"].abs() <= 3).mean() >= 0.95
 
 
-def test_a_row_recomputed_live():
-    """Holding Gamma fixed in the draws, or wrong degrees of freedom, would fail this."""
-    setting = {"model": ["I"], "n": [50], "rank": [1]}
-    found = study(
-        rank_tables.trial, **setting, draws=[19], singular_draws=[19], reps=300, rng=0
-    )
-    rates = (found["pvalue"].to_numpy().reshape(300, 8) <= 0.05).mean(axis=0)
-    cells = rank_tables.load().query("model == 'I' and n == 50 and rank == 1")
-    z = rank_tables.standard_errors_apart(cells.assign(recomputed=rates, samples=300))
-    assert z.abs().max() < 3.5
+def test_a_stored_row_is_that_of_this_code():
+    """With the same seeds, only a p-value on the very edge could fall the other way."""
+    cells, setting = rank_tables.load(), ("I", 50, 1, 0.05)
+    rows = list(cells[command.ROW].drop_duplicates().itertuples(index=False))
+    r = rows.index(setting)
+    stored = cells[8 * r : 8 * r + 8]
+    steps = range(stored["samples"].iloc[0] // command.STEP)
+    counts = sum(command.rejections([s, r], *setting) for s in steps)
+    np.testing.assert_allclose(counts, stored["recomputed"] * stored["samples"], atol=2)
 
 
 def test_an_interrupted_run_resumes(tmp_path, monkeypatch):

@@ -3,8 +3,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import sdrteach as sdr
-from sdrteach.core.slices import Slices
-from sdrteach.inverse.noise import dependence
+from sdrteach.inverse import dependence
 from sdrteach.teaching import models
 from tests import reference
 from tests.estimators import each
@@ -67,10 +66,9 @@ def test_dr_is_made_of_the_differences_between_rows():
 
 
 def test_dependence_is_pearsons_statistic_whatever_the_sign():
-    slices = Slices(CLASSES.codes, np.bincount(CLASSES.codes))
     fifths = np.eye(5)[X[:, 1].argsort().argsort() * 5 // N]
     for u in (X[:, 1], -X[:, 1]):
-        assert N * dependence(u, slices) == pytest.approx(
+        assert N * dependence(u, CLASSES.codes) == pytest.approx(
             chi2_contingency(J.T @ fifths).statistic
         )
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from sdrteach.inverse.cumulative import cumulative_matrix, jumps
+from sdrteach.inverse import cir_matrix, jumps
 from sdrteach.inverse.discrepancy import minimum_discrepancy
 
 
@@ -12,7 +12,7 @@ def test_cumulative_matrix_of_a_stack_with_ties():
     rng = np.random.default_rng(0)
     y, Z = np.sort(rng.integers(9, size=30)), rng.normal(size=(2, 3, 30, 4))
     G = (y <= y[:, None]) @ Z / 30
-    np.testing.assert_allclose(cumulative_matrix(Z, jumps(y)), G.mT @ G / 30)
+    np.testing.assert_allclose(cir_matrix(Z, jumps(y)), G.mT @ G / 30)
 
 
 def test_equal_weights_give_the_truncated_singular_value_decomposition():
@@ -47,5 +47,5 @@ def test_each_matrix_of_a_stack_reaches_the_minimum_for_its_own_weights(d):
 def test_cumulative_matrix_carries_its_sums_across_blocks():
     Z = np.random.default_rng(0).normal(size=(2, 5_000, 3))
     G = Z.cumsum(axis=1) / 5_000
-    found = cumulative_matrix(Z, jumps(np.arange(5_000)))
+    found = cir_matrix(Z, jumps(np.arange(5_000)))
     np.testing.assert_allclose(found, G.mT @ G / 5_000)

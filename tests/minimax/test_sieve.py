@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sdrteach import distance
-from sdrteach.minimax.composite import EXACT, Composite, Sample, descend
+from sdrteach.minimax.composite import EXACT, Composite, FeatureSample, descend
 from sdrteach.minimax.sieve import Sieve, count_terms
 
 
@@ -35,11 +35,11 @@ def test_errors_match_refitting_without_each_row_and_its_copies():
     F, y = rng.standard_normal((3, 40)), rng.standard_normal(40)
     rows = np.r_[np.arange(40), 0, 0, 1]
     F, y, A = F[:, rows], y[rows], rng.standard_normal((3, 2))
-    fit = Composite(Sample(F, y, np.bincount(rows)[rows]), A, 3)
+    fit = Composite(FeatureSample(F, y, np.bincount(rows)[rows]), A, 3)
     naive = []
     for i, row in enumerate(rows):
         kept = rows != row
-        rest = Composite(Sample(F[:, kept], y[kept], np.ones(kept.sum())), A, 3)
+        rest = Composite(FeatureSample(F[:, kept], y[kept], np.ones(kept.sum())), A, 3)
         predicted = rest.coefficients @ fit.sieve(fit.u)[:, i]
         naive.append((y[i] - predicted.clip(y.min(), y.max())) ** 2 + EXACT)
     np.testing.assert_allclose(fit.errors, np.multiply(naive, np.exp(8 / 40)))
@@ -48,6 +48,6 @@ def test_errors_match_refitting_without_each_row_and_its_copies():
 def test_descent_finds_the_plane_of_a_quadratic():
     rng = np.random.default_rng(3)
     F, plane = rng.standard_normal((5, 200)), np.eye(5)[:, :2]
-    sample = Sample(F, F[0] * F[1] + F[0], np.ones(200))
+    sample = FeatureSample(F, F[0] * F[1] + F[0], np.ones(200))
     fit = descend(Composite(sample, plane + rng.normal(0, 0.2, (5, 2)), 2), 20)
     assert distance(fit.A, plane) < 1e-3 and fit.risk < 1e-6

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sdrteach as sdr
-from sdrteach.smoothing.minimum_variance import best_basis
+from sdrteach.smoothing import mave_basis
 from sdrteach.teaching import models
 
 METHODS = [sdr.ade, sdr.opg, sdr.mave]
@@ -66,14 +66,13 @@ def test_ade_refuses_an_average_of_zero():
         sdr.ade(X, X[:, 0] ** 2, 1)
 
 
-def test_best_basis_is_least_squares():
+def test_the_basis_of_mave_is_least_squares():
     rng = np.random.default_rng(3)
     D, y, c, w = (rng.random(size) for size in [(6, 9, 4), (6, 9), (6, 2), 6])
     design = np.einsum("j,jik,jl->jikl", np.sqrt(w), D, c).reshape(54, 8)
     B = np.linalg.lstsq(design, (np.sqrt(w)[:, None] * y).ravel())[0].reshape(4, 2)
-    eta, gradients = best_basis(D.mT @ D, np.einsum("jik,ji->jk", D, y), c, w)
-    assert sdr.distance(eta, B) < 1e-8
-    np.testing.assert_allclose(gradients, c @ B.T, atol=1e-8)
+    ZY = D.mT @ y[:, :, None]
+    np.testing.assert_allclose(mave_basis(D.mT @ D, ZY, c, w), B, atol=1e-8)
 
 
 def test_too_many_columns():

@@ -3,6 +3,7 @@ import pytest
 from scipy.linalg import sqrtm
 
 import sdrteach as sdr
+from sdrteach.teaching import models
 from sdrteach.teaching.models import semiparametric as thesis
 
 
@@ -32,6 +33,11 @@ def test_one_step_is_the_formula(version):
     expected = W @ np.linalg.eigh(eta.T @ eta)[1][:, -1]
     fit = sdr.sp(X, y, 1, adaptive=False, version=version)
     assert sdr.distance(fit.directions, expected) < 1e-9
+
+
+def test_the_trend_does_not_leak_across_a_curved_design():
+    """Left in, it raises the error from 0.07 to over 0.2."""
+    assert mean_error(models.symmetric(models.curved(6), 0.3, shift=1), 400, 6) < 0.12
 
 
 @pytest.mark.parametrize(

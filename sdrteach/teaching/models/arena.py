@@ -64,6 +64,7 @@ def _classes(e: Array, *scores: Array) -> pd.Categorical:
     return pd.Categorical((cumulative < ndtr(e) * cumulative[-1]).sum(axis=0))
 
 
+#: The contests on which `reduce` was tuned, by name.
 TRAINING = {
     "growth": Contest(
         "normal", 1, "exp(u/2) + 0.3e", lambda e, u: np.exp(u / 2) + 0.3 * e
@@ -107,6 +108,7 @@ TRAINING = {
     ),
 }
 
+#: The other contests, by name.
 HELD_OUT = {
     "plateau": Contest(
         "heavy-tailed", 1, "tanh 2u + 0.4e", lambda e, u: np.tanh(2 * u) + 0.4 * e

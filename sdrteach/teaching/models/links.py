@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.options import check_count
-from ...core.reduction import Reduction
 from ...core.subspace import distance
 from ...core.types import Array, Seed
+from ...results import Reduction
 from .designs import Design
 
 

@@ -1,30 +1,16 @@
 """The result of every estimator."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .data import Data
-from .display import Report
-from .options import listed
-from .predictors import Predictors, as_array
-from .types import Array, Table
-from .whitening import Whitening
+from ..core.data import Data, match_columns
+from ..core.types import Array, Table
+from ..core.whitening import Whitening
+from .report import Plotted, Report
 
 PLOTTED = 5_000  # rows kept for the summary plot
-
-
-@dataclass(frozen=True)
-class Plotted:
-    """The rows that a result keeps for its summary plot."""
-
-    scores: Array
-    y: Array
-    name: str
-    classes: list[Any] | None
 
 
 class Reduction(Report):
@@ -142,25 +128,47 @@ class Reduction(Report):
         return [*parts, "Standardised loadings:", self.loadings]
 
 
-def match_columns(X: Any, columns: tuple[Hashable, ...] | None, p: int) -> Predictors:
-    """Return new rows with their columns in the order of the training data."""
-    if isinstance(X, pd.Series):
-        # After a fit to one column, a Series is that column unless it is labelled like a row.
-        row = columns is not None and columns[0] in X.index and X.name != columns[0]
-        if p > 1 or (row and not isinstance(X.index, pd.RangeIndex)):
-            X = X.to_frame().T
-    elif p > 1 and not isinstance(X, pd.DataFrame) and as_array(X).ndim == 1:
-        X = [X]
-    if columns is not None and isinstance(X, pd.DataFrame):
-        absent = [name for name in columns if name not in X.columns]
-        if absent:
-            raise ValueError(
-                f"X lacks {listed(absent)}. Pass every column that the fit used."
-            )
-        X = X[list(columns)]
-    predictors = Predictors(X)
-    if predictors.p != p:
-        raise ValueError(
-            f"X has {predictors.p} columns. Pass the {p} that the fit used."
-        )
-    return predictors
+class ChosenReduction(Reduction):
+    """A `Reduction` that shows the evidence for its dimension, which may be 0.
+
+    Attributes
+    ----------
+    evidence
+        One row for each dimension tried. ``gain`` is the held-out log-likelihood per row, less
+        that of dimension 0, and ``se`` the standard error of its difference from the best gain.
+        The choice is the smallest dimension within half a standard error of the best.
+    """
+
+    def __init__(
+        self,
+        method: str,
+        data: Data,
+        whitening: Whitening,
+        basis: Array,
+        evidence: pd.DataFrame,
+    ) -> None:
+        super().__init__(method, data, whitening, basis)
+        self.evidence = evidence
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the response against the scores, or the evidence if there are no directions."""
+        return super().plot(ax) if self.dim else self.plot_evidence(ax)
+
+    def plot_evidence(self, ax: Any = None) -> Any:
+        """Draw the gain of each dimension on ``ax``, and return the axes."""
+        from .plots import evidence_plot  # Matplotlib is slow to import
+
+        return evidence_plot(self.evidence, self.dim, ax)
+
+    def _report(self) -> list[str | pd.DataFrame]:
+        headline, *loadings = super()._report()
+        return [
+            headline,
+            "Held-out log-likelihood gained per row, by dimension:",
+            self.evidence.T,
+            *(
+                loadings
+                if self.dim
+                else ["No direction helped to predict held-out rows."]
+            ),
+        ]

@@ -5,11 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from ..core.data import Data
+from ..core.draws import batch_for, in_batches, signs
 from ..core.options import check_count
+from ..core.rows import canonical_order
 from ..core.types import Array, Seed
 from ..core.whitening import COLLINEAR, whiten
-from ..inverse.cumulative import cumulative_matrix, jumps
-from .resampling import batch_for, canonical_order, in_batches, signs
+from ..inverse.cir import cir_matrix, jumps
+
+
+def cramer_von_mises(V: Array, dF: Array) -> Array:
+    r"""Return :math:`T = n \int \lVert \hat G_V \rVert^2 d\hat F`, for rows sorted by y."""
+    n = len(dF)
+    return n * np.linalg.trace(cir_matrix(V, dF))
 
 
 class SortedSample:
@@ -27,10 +34,16 @@ class SortedSample:
     def matrix(self, Z: Array) -> Array:
         """Return n times CIR's matrix, for one sample or a stack. Classes get SIR's."""
         if self.data.y.classes is None:
-            return self.data.n * cumulative_matrix(Z, self._dF)
+            return self.data.n * cir_matrix(Z, self._dF)
         sizes = np.bincount(self.y)
         sums = np.add.reduceat(Z, sizes.cumsum() - sizes, axis=-2)
         return sums.mT / sizes @ sums
+
+    def statistic(self, V: Array) -> Array:
+        """Return the trace of `matrix`."""
+        if self.data.y.classes is None:
+            return cramer_von_mises(V, self._dF)
+        return np.linalg.trace(self.matrix(V))
 
     def split(self, eta: Array) -> tuple[Array, Array]:
         """Return white coordinates U for the span of ``eta``, and V for its complement."""

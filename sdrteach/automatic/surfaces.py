@@ -1,14 +1,24 @@
 """Smooth functions of a few scores: a quadratic plus Gaussian bumps, with a ridge penalty."""
 
-from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
 from ..core.types import Array
-from .kernels import gaussian
+from ..smoothing.kernels import gaussian
 
 BUMPS = (0, 12, 25, 40, 50)  # in 0, 1, 2, 3 and more dimensions
+WIDTH = 0.65  # of a bump, times the root of d as distances grow so. Set by simulation.
+COVERED = (
+    0.97  # the share of rows that may be centres: an outlier would get a bump to itself
+)
+LEAST_PARAMETERS = (
+    0.005  # so that a group which fits nothing gets a large penalty, and not 0/0
+)
+PENALTY_RANGE = (
+    1e-3,
+    1e4,
+)  # keeps the equations well conditioned, and lets a group come back
 
 
 class Surfaces:
@@ -20,7 +30,7 @@ class Surfaces:
 
     def __init__(self, U: Array) -> None:
         d = U.shape[1]
-        self.width = 0.65 * sqrt(d)
+        self.width = WIDTH * sqrt(d)
         self.centres = _spread_out(U, BUMPS[min(d, 4)]) / self.width
         self._pairs = j, k = np.nonzero(np.tri(d))
         self._norms = np.where(j == k, sqrt(0.5), 1)
@@ -44,49 +54,26 @@ class Surfaces:
         pull -= (bumps @ heights)[:, None] * U / self.width
         return c[1 : 1 + d] + U @ (half + half.T) + pull / self.width
 
+    def penalty(self, penalties: Array) -> Array:
+        """Return the penalty on each feature, from those of the groups. The constant has none."""
+        return np.append(1e-8, penalties[self.groups])
 
-@dataclass(frozen=True)
-class Ridge:
-    """A weighted ridge regression on the features F of some `Surfaces`.
+    def better_penalties(self, penalties: Array, c: Array, inverse: Array) -> Array:
+        """Return each group's effective number of parameters over its squared coefficients.
 
-    Attributes
-    ----------
-    coefficients, fitted
-        The solution c, and F @ c.
-    solver
-        The matrix that takes a target to its coefficients.
-    leverage
-        The weight of each row's target in its own fitted value.
-    penalties
-        Better penalties for the next fit: for each group, its effective number of parameters
-        over its squared coefficients, which raises the marginal likelihood (MacKay's rule).
-    """
-
-    coefficients: Array
-    fitted: Array
-    solver: Array
-    leverage: Array
-    penalties: Array
-
-
-def ridge(
-    F: Array, target: Array, weights: Array, groups: Array, penalties: Array
-) -> Ridge:
-    """Regress ``target`` on F, with one penalty for each group of columns and none on the first."""
-    weighted, penalty = F.T * weights, penalties[groups]
-    inverse = np.linalg.inv(weighted @ F + np.diag(np.append(1e-8, penalty)))
-    solver = inverse @ weighted
-    c = solver @ target
-    used = np.bincount(groups, 1 - penalty * inverse.diagonal()[1:], 3)
-    better = (used + 0.005) / (np.bincount(groups, c[1:] ** 2, 3) + 1e-12)
-    leverage = np.einsum("ij,ji->i", F, solver)
-    return Ridge(c, F @ c, solver, leverage, better.clip(1e-3, 1e4))
+        This is MacKay's rule, which raises the marginal likelihood. ``inverse`` is that of the
+        penalised equations which gave the coefficients c.
+        """
+        used = 1 - penalties[self.groups] * inverse.diagonal()[1:]
+        count = np.bincount(self.groups, used, 3) + LEAST_PARAMETERS
+        size = np.bincount(self.groups, c[1:] ** 2, 3) + 1e-12
+        return (count / size).clip(*PENALTY_RANGE)
 
 
 def _spread_out(U: Array, count: int) -> Array:
-    """Pick rows, each as far as can be from the earlier ones. The outermost 3% are passed over."""
+    """Pick rows, each as far as can be from the earlier ones. The outermost are passed over."""
     radii = np.vecdot(U, U)
-    rank = int(0.97 * (len(U) - 1))
+    rank = int(COVERED * (len(U) - 1))
     inside = radii <= np.partition(radii, rank)[rank] * (1 + 1e-9)
     U, radii = U[inside], radii[inside]
     chosen, gaps, row = [], np.full(len(U), np.inf), radii.argmin()

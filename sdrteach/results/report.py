@@ -1,12 +1,26 @@
 """How results show themselves, in a terminal and in a notebook."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import pandas as pd
 
+from ..core.types import Array
+
 # Users' column names may hold dollar signs: these classes keep MathJax away from them.
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
+
+
+@dataclass(frozen=True)
+class Plotted:
+    """The rows that a result keeps for its summary plot."""
+
+    scores: Array
+    y: Array
+    name: str
+    classes: list[Any] | None
 
 
 class Report(ABC):

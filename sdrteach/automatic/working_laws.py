@@ -13,18 +13,35 @@ import numpy as np
 from ..core.types import Array
 
 DEGREES = (1, 2, 4, 8, 30)  # of freedom: from Cauchy's tails to nearly normal ones
+# A step of Fisher scoring is score / weight. Where the expected information would allow a longer
+# one than these, the weight is raised: far from the fit, the quadratic model fails.
+LONGEST_SCALE_STEP, LONGEST_ODDS_STEP = 1.5, 4
+TINY = 1e-4  # keeps a weight or a variance above zero where the fit is exact
+
+
+def location_score(
+    epsilon: Array, squares: Array, scale: Array, nu: float
+) -> tuple[Array, Array]:
+    r"""Return Student's :math:`s_1` and its weight. ``squares`` is :math:`\varepsilon^2`."""
+    trust = (nu + 1) / (nu + squares)  # small for an outlier
+    return trust * epsilon / scale, trust / scale**2
+
+
+def scale_score(squares: Array, nu: float) -> tuple[Array, float]:
+    r"""Return :math:`s_2` for Student's law, and its weight, which is its variance."""
+    return (nu + 1) * squares / (nu + squares) - 1, 2 * nu / (nu + 3)
 
 
 @dataclass(frozen=True)
 class Student:
     """The normal score z of the response is ``theta[0] + exp(theta[1])`` times Student noise.
 
-    Equal responses share a range of normal scores. Then z is the mean of that range and ``blur``
-    its variance, which keeps the scale from collapsing on a run of ties.
+    Equal responses share a range of normal scores. Then z is the mean of that range, and its
+    ``tie_variance`` keeps the scale from collapsing on a run of ties.
     """
 
     z: Array
-    blur: Array
+    tie_variance: Array
     df: float = 8
 
     @property
@@ -33,7 +50,7 @@ class Student:
         return np.array([1.0, 30.0])
 
     def __getitem__(self, rows: Array) -> Self:
-        return replace(self, z=self.z[rows], blur=self.blur[rows])
+        return replace(self, z=self.z[rows], tie_variance=self.tie_variance[rows])
 
     def test_functions(self) -> Array:
         """Return z, and three cosines of the response's rank."""
@@ -48,12 +65,11 @@ class Student:
     def score(self, theta: Array, k: int) -> tuple[Array, Array]:
         """Return the score of parameter k in each row, and the weight of the row."""
         squares = self._squares(theta)
-        trust = (self.df + 1) / (self.df + squares)  # small for an outlier
         if k == 0:
-            weight = trust * np.exp(-2 * theta[1])
-            return weight * (self.z - theta[0]), weight
-        score = trust * squares - 1
-        return score, np.maximum(2 * self.df / (self.df + 3), score / 1.5)
+            scale = np.exp(theta[1])
+            return location_score((self.z - theta[0]) / scale, squares, scale, self.df)
+        s, w = scale_score(squares, self.df)
+        return s, np.maximum(w, s / LONGEST_SCALE_STEP)
 
     def tuned(self, theta: Array) -> Self:
         """Return the law with the tails that suit the residuals, each at its best scale."""
@@ -73,7 +89,7 @@ class Student:
         return replace(self, df=other.df)
 
     def _squares(self, theta: Array) -> Array:
-        return ((self.z - theta[0]) ** 2 + self.blur) * np.exp(-2 * theta[1])
+        return ((self.z - theta[0]) ** 2 + self.tie_variance) * np.exp(-2 * theta[1])
 
 
 @dataclass(frozen=True)
@@ -103,7 +119,9 @@ class Multinomial:
         odds = np.exp(theta)
         chance = odds[k] / odds.sum(axis=0)
         score = self.indicators[k] - chance
-        return score, np.maximum(chance * (1 - chance), abs(score) / 4) + 1e-4
+        return score, np.maximum(
+            chance * (1 - chance), abs(score) / LONGEST_ODDS_STEP
+        ) + TINY
 
     def tuned(self, theta: Array) -> Self:
         """Return this law, which has no shape to tune."""
@@ -132,8 +150,8 @@ def working_law(Z: Array, y: Array, classes: bool) -> WorkingLaw:
     density = np.exp(-(edges**2) / 2) / np.sqrt(2 * pi)
     z = -np.diff(density) / shares
     variance = 1 - np.diff(edges * density) / shares - z**2
-    blur = np.where(counts > 1, variance.clip(0), 0) + 1e-4
-    return Student(z[level], blur[level])
+    tie_variance = np.where(counts > 1, variance.clip(0), 0) + TINY
+    return Student(z[level], tie_variance[level])
 
 
 def _log_student(squares: Array, df: float) -> Array:

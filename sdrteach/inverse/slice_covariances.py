@@ -2,14 +2,35 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from ..core.data import check_data
+from ..core.matrices import mean_square
 from ..core.moments import SliceSpreads, slice_spreads
-from ..core.reduction import Reduction
 from ..core.slices import require_spreads, slice_response
 from ..core.subspace import leading
 from ..core.types import Array, Column, Table
 from ..core.whitening import Known
-from .matrices import dr_matrix, save_matrix, sir2_matrix
+from ..results import Reduction
+from .sir import sir_matrix
+
+
+def save_matrix(pi: Array, V: Array) -> Array:
+    r"""Return :math:`\sum_h \pi_h (I - V_h)^2`."""
+    identity = np.eye(V.shape[-1])
+    return mean_square(pi, identity - V)
+
+
+def sir2_matrix(pi: Array, V: Array) -> Array:
+    r"""Return :math:`\sum_h \pi_h (V_h - \bar V)^2`."""
+    V_bar = np.tensordot(pi, V, 1)  # the sum of pi[h] * V[h]
+    return mean_square(pi, V - V_bar)
+
+
+def dr_matrix(pi: Array, m: Array, S: Array) -> Array:
+    r"""Return :math:`\sum_h \pi_h (S_h - I)^2`, plus two terms in SIR's matrix."""
+    identity, M_sir = np.eye(S.shape[-1]), sir_matrix(pi, m)
+    return mean_square(pi, S - identity) + M_sir @ M_sir + np.trace(M_sir) * M_sir
 
 
 def save(
@@ -45,7 +66,9 @@ def save(
     >>> sdr.save(X, y, dim=3).directions.shape
     (13, 3)
     """
-    return from_spreads("SAVE", save_matrix, X, y, dim, slices, moments)
+    return from_spreads(
+        "SAVE", lambda s: save_matrix(s.pi, s.V), X, y, dim, slices, moments
+    )
 
 
 def sir2(
@@ -70,7 +93,9 @@ def sir2(
     >>> sdr.sir2(*sdr.datasets.wine(), dim=1).method
     'SIR-II'
     """
-    return from_spreads("SIR-II", sir2_matrix, X, y, dim, slices, moments)
+    return from_spreads(
+        "SIR-II", lambda s: sir2_matrix(s.pi, s.V), X, y, dim, slices, moments
+    )
 
 
 def dr(
@@ -101,7 +126,9 @@ def dr(
     >>> sdr.dr(*sdr.datasets.concrete(), dim=2).directions.shape
     (8, 2)
     """
-    return from_spreads("DR", dr_matrix, X, y, dim, slices, moments)
+    return from_spreads(
+        "DR", lambda s: dr_matrix(s.pi, s.m, s.S), X, y, dim, slices, moments
+    )
 
 
 def from_spreads(

@@ -1,22 +1,20 @@
 """The plots that results draw of themselves."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .style import BLACK, BLUE, COLOURS, MARKERS, STYLE
-
-if TYPE_CHECKING:
-    from .reduction import Plotted
-    from .testresult import TestResult
+from ..core.style import BLACK, BLUE, COLOURS, GREY, MARKERS, ORANGE, STYLE
+from ..core.types import Array
+from .report import Plotted
 
 NAMED_CLASSES = 12  # more names than this would cover the plot
 
 
-def summary_plot(rows: "Plotted", n: int, ax: Any) -> Any:
+def summary_plot(rows: Plotted, n: int, ax: Any) -> Any:
     """Draw what ``Reduction.plot`` describes."""
     dim = rows.scores.shape[1]
     with plt.rc_context(STYLE):
@@ -38,7 +36,7 @@ def summary_plot(rows: "Plotted", n: int, ax: Any) -> Any:
     return ax
 
 
-def _against_score(ax: Axes, rows: "Plotted", k: int) -> None:
+def _against_score(ax: Axes, rows: Plotted, k: int) -> None:
     height = rows.y
     if rows.classes is not None:
         height = height + np.random.default_rng(0).uniform(-0.2, 0.2, len(height))
@@ -50,7 +48,7 @@ def _against_score(ax: Axes, rows: "Plotted", k: int) -> None:
     ax.set_xlabel(f"direction {k + 1}")
 
 
-def _plane(ax: Axes, rows: "Plotted") -> None:
+def _plane(ax: Axes, rows: Plotted) -> None:
     first, second = rows.scores[:, :2].T
     ax.set(xlabel="direction 1", ylabel="direction 2")
     if rows.classes is None or len(rows.classes) > NAMED_CLASSES:
@@ -77,17 +75,23 @@ def _plane(ax: Axes, rows: "Plotted") -> None:
         text.set_parse_math(False)
 
 
-def null_plot(test: "TestResult", ax: Axes | None) -> Axes:
+def null_plot(
+    statistic: float,
+    pvalue: float,
+    null_draws: Array | None,
+    null_law: Any,
+    ax: Axes | None,
+) -> Axes:
     """Draw what ``TestResult.plot`` describes."""
     with plt.rc_context(STYLE):
         ax = plt.subplots(figsize=(5.6, 3.2))[1] if ax is None else ax
-        if test.null_draws is not None:
-            ax.hist(test.null_draws, 40, density=True, color=BLUE, label="null draws")
+        if null_draws is not None:
+            ax.hist(null_draws, 40, density=True, color=BLUE, label="null draws")
         else:
-            grid = np.linspace(0, test.null_law.isf(0.001), 200)[1:]
-            ax.plot(grid, test.null_law.pdf(grid), color=BLUE, label="null law")
-        label = f"observed (p = {test.pvalue:.3g})"
-        ax.axvline(test.statistic, color=BLACK, linestyle="--", label=label)
+            grid = np.linspace(0, null_law.isf(0.001), 200)[1:]
+            ax.plot(grid, null_law.pdf(grid), color=BLUE, label="null law")
+        label = f"observed (p = {pvalue:.3g})"
+        ax.axvline(statistic, color=BLACK, linestyle="--", label=label)
         ax.set(xlabel="statistic", ylabel="density")
         ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
     return ax
@@ -112,5 +116,44 @@ def evidence_plot(evidence: pd.DataFrame, dim: int, ax: Axes | None) -> Axes:
         ax.set(
             xlabel="dimension", ylabel="held-out gain per row", xticks=evidence.index
         )
+        ax.legend()
+    return ax
+
+
+def interval_plot(
+    loadings: pd.DataFrame, margins: Array, confidence: float, ax: Axes | None
+) -> Axes:
+    """Draw what ``Stability.plot`` describes."""
+    p, dim = loadings.shape
+    with plt.rc_context(STYLE):
+        if ax is None:
+            ax = plt.subplots(figsize=(5.6, min(1.2 + 0.15 * p * (dim + 1), 12)))[1]
+        ax.axvline(0, color=GREY, linewidth=1)
+        for k, (name, column) in enumerate(loadings.items()):
+            ax.errorbar(
+                column,
+                np.arange(p) + 0.6 * (k - (dim - 1) / 2) / dim,
+                xerr=margins[:, k],
+                fmt=MARKERS[k % len(MARKERS)],
+                color=COLOURS[k % len(COLOURS)],
+                label=name,
+            )
+        ax.set_yticks(range(p), map(str, loadings.index), parse_math=False)
+        label = f"standardised loading, with its {100 * confidence:g}% interval"
+        ax.set(xlabel=label, ylabel="predictor", ylim=(p - 0.5, -0.5))
+        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    return ax
+
+
+def risk_plot(risks: Array, left_out: pd.Series, dim: int, ax: Axes | None) -> Axes:
+    """Draw what ``AdaptiveFit.plot`` describes."""
+    with plt.rc_context(STYLE):
+        ax = plt.subplots(figsize=(4.8, 3.2))[1] if ax is None else ax
+        ax.plot(left_out.index, risks, "o-", color=BLUE, label="training")
+        ax.plot(left_out, "s--", color=ORANGE, label="left out")
+        ax.axvline(dim, color=GREY, linestyle=":", label="dimension used")
+        ax.set(xlabel="dimension", ylabel="risk / variance of the response")
+        ax.set_ylim(0, min(ax.get_ylim()[1], 1.5))
+        ax.locator_params(axis="x", integer=True, min_n_ticks=1)
         ax.legend()
     return ax

@@ -3,7 +3,7 @@
 With c_j the mean of z psi_j and N_j that of (z z' - I) psi_j, the columns of c_j and of
 N_j - lambda_j I lie in the central subspace, for some numbers lambda_j. These are zero for normal
 predictors, but not for other elliptical ones. The blocks [N_j / sqrt(2), c_j] are held in an
-array of shape h x p x (p + 1), or a stack of such arrays.
+array of shape K x p x (p + 1), or a stack of such arrays.
 """
 
 from functools import partial
@@ -11,14 +11,14 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from ..core.testresult import TestResult
-from ..core.types import Array, Seed
-from .bootstrap import constrained_bootstrap
-from .multipliers import ROWS, SlicedMatrix
-from .resampling import batch_for, signs
+from ...core.draws import batch_for, signs
+from ...core.types import Array, Seed
+from ...results import TestResult
+from ..bootstrap import constrained_bootstrap
+from .multipliers import ROWS, Multipliers
 
-ROUNDS = 6  # of choosing the subspace and the lambda_j in turn
-COLUMNS = 100  # the limit on p: each round of each draw takes time as its cube
+ROUNDS = 6  # of choosing the subspace and the lambda_j in turn: the same for every draw of a stack
+MAX_COLUMNS = 100  # the limit on p: each round of each draw takes time as its cube
 
 
 def nearest(M: Array, m: int) -> Array:
@@ -37,10 +37,11 @@ def nearest(M: Array, m: int) -> Array:
 
 
 def second_order_test(
-    matrix: SlicedMatrix, m: int, draws: int, rng: Seed
+    multipliers: Multipliers, m: int, draws: int, rng: Seed
 ) -> TestResult:
     """Run the constrained bootstrap on the blocks, with random signs as multipliers."""
-    p, psi = matrix.p, matrix.psi
+    matrix = multipliers.matrix
+    p, psi = matrix.p, matrix.Psi
 
     def blocks(T: Array) -> Array:
         """Add up [(z z' - I) / sqrt(2), z] over the slices, weighted by each psi_j."""
@@ -48,12 +49,14 @@ def second_order_test(
         sums = psi.T @ terms.reshape(*T.shape[:-2], -1)
         return sums.reshape(*sums.shape[:-1], p, -1) / np.sqrt([2] * p + [1])
 
-    M = blocks(matrix.T)
+    means = matrix.m[:, None]
+    products = np.block([[matrix.S, means.mT], [means, np.ones((len(means), 1, 1))]])
+    M = blocks(matrix.pi[:, None, None] * products)
     M_c = nearest(M, m)
     c = M_c[:, :, p] / np.sqrt(2)
 
-    def noise(rng: Generator, size: int) -> Array:
-        T = matrix.multiplied(lambda count: signs(rng, (size, count)))
+    def errors(rng: Generator, size: int) -> Array:
+        T = multipliers.weighted_products(lambda count: signs(rng, (size, count)))
         z_bar, w_bar = T[:, :, :p, p].sum(axis=1), T[:, :, p, p].sum(axis=1)
         error = blocks(T) - w_bar[:, None, None, None] * M_c
         # The mean of X was estimated too, and its error moves N_j. So does that of the
@@ -65,9 +68,9 @@ def second_order_test(
     return constrained_bootstrap(
         M,
         partial(nearest, m=m),
-        noise,
+        errors,
         n=matrix.n,
-        batch=batch_for(max(matrix.T.size, ROWS)),
+        batch=batch_for(max(products.size, ROWS)),
         draws=draws,
         rng=rng,
     )

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import sdrteach as sdr
+from benchmarks import arena as benchmark
 from sdrteach.teaching import models
 from sdrteach.teaching.models import arena
 
@@ -29,6 +30,30 @@ def test_finds_the_dimension_nine_times_in_ten():
         right += fit.dim == model.dim
     assert right >= 0.9 * len(CONTESTS)
     np.testing.assert_array_equal(fit.directions, sdr.reduce(X, y, fit.dim).directions)
+
+
+def test_a_gain_within_half_a_standard_error_buys_no_direction():
+    """Without the rule, each fit takes the dimension of its best gain."""
+    spared = 0
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(150, 3))
+        fit = sdr.reduce(
+            X, X[:, 0] + 0.12 * X[:, 1] ** 2 + rng.normal(size=150) / 2, rng=0
+        )
+        gain, se = fit.evidence["gain"], fit.evidence["se"]
+        adequate = gain.max() - gain <= se / 2
+        assert adequate[fit.dim] and not adequate[: fit.dim].any()
+        spared += fit.dim < gain.idxmax()
+    assert spared
+
+
+def test_the_stored_arena_is_that_of_this_code():
+    stored = arena.results().set_index(["model", "method"])["error"]
+    fresh = benchmark.errors(["ripple", "saddle"], benchmark.OURS, [], 24)
+    fresh = fresh.groupby(["model", "method"])["error"].mean()
+    assert len(fresh) == 2 * len(benchmark.OURS)
+    np.testing.assert_allclose(fresh, stored[fresh.index], atol=1e-3)
 
 
 def test_is_nearly_as_good_as_least_squares_on_a_straight_line():

@@ -1,4 +1,4 @@
-"""The result of every hypothesis test."""
+"""The result of a hypothesis test, and that of rank tests in sequence."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .display import Report
-from .types import Array
+from ..core.types import Array
+from .report import Report
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -60,7 +60,9 @@ class TestResult(Report):
         """Draw the null distribution and the observed value on ``ax``, and return the axes."""
         from .plots import null_plot  # Matplotlib is slow to import
 
-        return null_plot(self, ax)
+        return null_plot(
+            self.statistic, self.pvalue, self.null_draws, self.null_law, ax
+        )
 
     def _report(self) -> list[str | pd.DataFrame]:
         draws = "" if self.null_draws is None else f", {len(self.null_draws):,} draws"
@@ -69,3 +71,43 @@ class TestResult(Report):
             f"Statistic {self.statistic:.4g}, p-value {self.pvalue:.3g} ({self.method}{draws})",
             *filter(None, [self.caveat]),
         ]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RankEstimate(Report):
+    """The first rank that is not rejected.
+
+    Attributes
+    ----------
+    rank
+        The estimate. If every rank is rejected, the largest that the slices and columns allow.
+    level
+        The level of each test.
+    tests
+        The results for the ranks 0, 1, ... that were tested.
+    """
+
+    rank: int
+    level: float
+    tests: tuple[TestResult, ...]
+    _few_slices: bool = False  # whether more slices would allow a higher rank
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The ``statistic`` and the ``pvalue`` of each rank, and whether it was ``rejected``."""
+        rows = [(t.statistic, t.pvalue, t.pvalue <= self.level) for t in self.tests]
+        columns = ["statistic", "pvalue", "rejected"]
+        return pd.DataFrame(rows, columns=columns).rename_axis("rank")
+
+    def _report(self) -> list[str | pd.DataFrame]:
+        last = self.tests[-1]
+        parts: list[str | pd.DataFrame] = [
+            f"Estimated rank: {self.rank}, from tests at level {self.level:g} ({last.method})",
+            self.table,
+        ]
+        if self.rank == len(self.tests):
+            parts.append(
+                "Every rank was rejected. The slices and columns allow no higher one to be tested."
+                + (" Raise slices to test further." if self._few_slices else "")
+            )
+        return [*parts, last.caveat]

@@ -5,24 +5,25 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from .core.chosen import ChosenReduction
-from .core.data import Data, check_data
-from .core.reduction import Reduction
-from .core.slices import slice_response
-from .core.subspace import eigen
-from .core.threads import one_thread
-from .core.types import Array, Column, Seed, Table
-from .core.whitening import whiten
-from .smoothing.anchors import lottery
-from .smoothing.laws import WorkingLaw, working_law
-from .smoothing.likelihood import polish
-from .smoothing.sample import require_few_columns
-from .smoothing.search import grow
-from .smoothing.validation import evidence, smallest_adequate
+from ..core.data import Data, check_data
+from ..core.rows import independent_units, sampling_keys, settled
+from ..core.slices import slice_response
+from ..core.subspace import eigen
+from ..core.threads import one_thread
+from ..core.types import Array, Column, Seed, Table
+from ..core.whitening import whiten
+from ..results import ChosenReduction, Reduction
+from ..smoothing.sample import require_few_columns
+from .dimension import evidence, smallest_adequate
+from .index import fit_index
+from .starts import fits_by_dimension
+from .working_laws import WorkingLaw, working_law
 
 SEARCHED = 10_000  # rows in which starts and dimensions are compared
-MAX_CLASSES = 100
-MAX_DIM = 20
+STRATA = 10  # slices, from each of which equally many of those rows are taken
+FINAL_TURNS = 8  # on all the rows, by when the basis has settled
+MAX_CLASSES = 100  # each has a surface of its own
+MAX_DIM = 20  # a surface has a feature for each pair of scores
 
 
 def reduce(
@@ -80,10 +81,10 @@ def reduce(
     with one_thread():
         table = None
         if dim is None:
-            table = evidence(Z[rows], law[rows], rng)
-            dim = smallest_adequate(table)
-        found = next(islice(grow(Z[rows], law[rows]), dim, None))
-        fit = polish(Z, law, found.eta, steps=10)
+            table = evidence(Z[rows], law[rows], independent_units(data, Z)[rows], rng)
+            dim = smallest_adequate(*table.to_numpy().T)
+        found = next(islice(fits_by_dimension(Z[rows], law[rows]), dim, None))
+        fit = fit_index(Z, law, found.eta, FINAL_TURNS)
     eta = fit.eta @ eigen(fit.strength)[1]
 
     if table is None:
@@ -119,7 +120,7 @@ def _searched(data: Data, Z: Array, law: WorkingLaw) -> Array:
     """
     if data.n <= SEARCHED:
         return np.arange(data.n)
-    cut, psi = slice_response(data, 10), law.test_functions()
-    tickets = pd.Series(lottery(Z, psi - psi.mean(axis=0)).round(7))
-    places = tickets.groupby(cut.labels).rank(method="min")
+    cut, psi = slice_response(data, STRATA), law.test_functions()
+    keys = pd.Series(settled(sampling_keys(Z, psi - psi.mean(axis=0))))
+    places = keys.groupby(cut.labels).rank(method="min")
     return np.flatnonzero(places <= SEARCHED / len(cut))

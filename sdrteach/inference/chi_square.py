@@ -12,7 +12,10 @@ from ..core.types import Array
 
 @dataclass(frozen=True)
 class Law:
-    """The law of ``scale`` times a chi-square variable, or an F variable given two ``df``."""
+    """The law of ``scale`` times a chi-square variable, or an F variable given two ``df``.
+
+    SciPy's frozen laws would do, but making one takes longer than the rest of a test.
+    """
 
     df: tuple[float, ...]
     scale: float = 1.0
@@ -40,25 +43,26 @@ class Law:
 
 def rescaled(omega: Array) -> Law:
     """Match the mean with a multiple of a chi-square that has one degree for each weight."""
-    return Law((len(omega),), float(omega.mean()))
+    t1, s = omega.sum(), len(omega)
+    return Law(df=(s,), scale=t1 / s)
 
 
 def adjusted(omega: Array) -> Law:
     """Match the mean and the variance with a multiple of a chi-square."""
-    t1, t2 = float(omega.sum()), float((omega**2).sum())
-    return Law((t1**2 / t2,), t2 / t1)
+    t1, t2 = omega.sum(), (omega**2).sum()
+    return Law(df=(t1**2 / t2,), scale=t2 / t1)
 
 
 def wood(omega: Array) -> Law:
     """Match the first three cumulants with a multiple of an F variable (Wood, 1989)."""
-    k1, k2, k3 = (c * float((omega**j).sum()) for j, c in enumerate((1, 2, 8), 1))
+    k1, k2, k3 = omega.sum(), 2 * (omega**2).sum(), 8 * (omega**3).sum()
     a = 4 * k1 * k2**2 + k3 * (k2 - k1**2)
     b = k1 * k3 - 2 * k2**2
     if a <= 0 or b <= 1e-8 * k2**2:  # no F law fits, or the weights are equal
         return adjusted(omega)
     a1 = 2 * k1 * (k3 * k1 + k1**2 * k2 - k2**2) / a
     a2 = 3 + 2 * k2 * (k2 + k1**2) / b
-    return Law((2 * a1, 2 * a2), a1 * a / (a2 * b))
+    return Law(df=(2 * a1, 2 * a2), scale=a1 * a / (a2 * b))
 
 
 APPROXIMATIONS = {"wood": wood, "rescaled": rescaled, "adjusted": adjusted}

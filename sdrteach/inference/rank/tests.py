@@ -1,20 +1,25 @@
 """How many directions: a test of one rank, and those tests in sequence."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from ..core.data import check_data, require_at_most
-from ..core.display import Report
-from ..core.options import check_choice, check_count, check_flag, check_fraction, listed
-from ..core.slices import require_means, require_spreads, slice_response
-from ..core.testresult import TestResult
-from ..core.types import Column, Seed, Table
+from ...core.data import check_data, require_at_most
+from ...core.options import (
+    check_choice,
+    check_count,
+    check_flag,
+    check_fraction,
+    listed,
+)
+from ...core.slices import require_means, require_spreads, slice_response
+from ...core.types import Column, Seed, Table
+from ...results import RankEstimate, TestResult
+from ..wording import ELLIPTICAL, SYMMETRIC, directions
 from .first_order import limit_test, singular_bootstrap, studentised_bootstrap
-from .multipliers import SlicedMatrix
-from .second_order import COLUMNS, second_order_test
-from .wording import ELLIPTICAL, SYMMETRIC, directions
+from .matrix import SlicedMatrix
+from .multipliers import Multipliers
+from .second_order import MAX_COLUMNS, second_order_test
 
 STATISTICS = {
     "singular": "singular-value statistic",
@@ -130,17 +135,15 @@ class RankTests:
                 "column. Add its square as a second column, and use order=1."
             )
         if order == 2:
-            require_at_most(COLUMNS, data.p, "columns", "order=2", "Use order=1.")
+            require_at_most(MAX_COLUMNS, data.p, "columns", "order=2", "Use order=1.")
         cut = slice_response(data, slices, order=order)
         require_means(data, cut, 1, "a rank test")
         if order == 2:
             require_spreads(data, cut, "order=2")
         self.order, self.whiten, self.response = order, whiten, data.y.name
         self.matrix = SlicedMatrix(data, cut, whiten)
+        self.multipliers = Multipliers(self.matrix)
         self.largest = data.p if order == 2 else min(data.p, len(cut) - 1)
-        self.few_slices = self.largest < data.p and len(np.unique(data.y.values)) > len(
-            cut
-        )
         self.caveat = ELLIPTICAL if order == 2 else f"{SYMMETRIC} {SECOND_ORDER}"
         if not whiten:
             self.caveat += (
@@ -154,17 +157,17 @@ class RankTests:
         m, draws = check_count("rank", rank, least=0), check_count("draws", draws)
         self._check(m, statistic, calibration)
         if self.order == 2:
-            result = second_order_test(self.matrix, m, draws, rng)
+            result = second_order_test(self.multipliers, m, draws, rng)
         elif calibration != "bootstrap":
             result = limit_test(self.matrix, m, statistic, calibration)
         elif statistic == "singular":
-            result = singular_bootstrap(self.matrix, m, draws, rng)
+            result = singular_bootstrap(self.multipliers, m, draws, rng)
         else:
-            result = studentised_bootstrap(self.matrix, m, statistic, draws, rng)
+            result = studentised_bootstrap(self.multipliers, m, statistic, draws, rng)
         moments = "means" if self.order == 1 else "means and spreads"
         return replace(
             result,
-            hypothesis=f"across {self.matrix.h + 1} slices of {self.response}, the {moments} "
+            hypothesis=f"across {self.matrix.K + 1} slices of {self.response}, the {moments} "
             f"of the predictors vary in {directions(m)}",
             method=f"{STATISTICS[statistic]}, {CALIBRATIONS[calibration]}",
             caveat=self.caveat,
@@ -187,53 +190,13 @@ class RankTests:
                 f"whiten={self.whiten}. Choose from {listed(allowed)}."
             )
         if m >= self.largest:
-            p, H = self.matrix.p, self.matrix.h + 1
+            p, H = self.matrix.p, self.matrix.K + 1
             cause = f"{p} columns" if self.largest == p else f"{H} slices or classes"
             more = "" if self.largest == p else ", or raise slices if y has more values"
             raise ValueError(
                 f"rank={m} leaves nothing to test: with {cause} the rank is at most "
                 f"{self.largest} whatever the data. Lower rank{more}."
             )
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class RankEstimate(Report):
-    """The first rank that is not rejected.
-
-    Attributes
-    ----------
-    rank
-        The estimate. If every rank is rejected, the largest that the slices and columns allow.
-    level
-        The level of each test.
-    tests
-        The results for the ranks 0, 1, ... that were tested.
-    """
-
-    rank: int
-    level: float
-    tests: tuple[TestResult, ...]
-    _few_slices: bool = False  # whether more slices would allow a higher rank
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """The ``statistic`` and the ``pvalue`` of each rank, and whether it was ``rejected``."""
-        rows = [(t.statistic, t.pvalue, t.pvalue <= self.level) for t in self.tests]
-        columns = ["statistic", "pvalue", "rejected"]
-        return pd.DataFrame(rows, columns=columns).rename_axis("rank")
-
-    def _report(self) -> list[str | pd.DataFrame]:
-        last = self.tests[-1]
-        parts: list[str | pd.DataFrame] = [
-            f"Estimated rank: {self.rank}, from tests at level {self.level:g} ({last.method})",
-            self.table,
-        ]
-        if self.rank == len(self.tests):
-            parts.append(
-                "Every rank was rejected. The slices and columns allow no higher one to be tested."
-                + (" Raise slices to test further." if self._few_slices else "")
-            )
-        return [*parts, last.caveat]
 
 
 def estimate_rank(
@@ -281,4 +244,6 @@ def estimate_rank(
         results.append(tests.run(m, statistic, calibration, draws, rng))
         if results[-1].pvalue > level:
             return RankEstimate(m, level, tuple(results))
-    return RankEstimate(tests.largest, level, tuple(results), tests.few_slices)
+    data, H = tests.matrix.data, tests.matrix.K + 1
+    few_slices = tests.largest < data.p and len(np.unique(data.y.values)) > H
+    return RankEstimate(tests.largest, level, tuple(results), few_slices)

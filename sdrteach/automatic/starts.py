@@ -1,0 +1,64 @@
+"""Growing a subspace one direction at a time, from several starts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..core.subspace import complement, eigen
+from ..core.types import Array
+from ..core.whitening import orthonormal
+from ..smoothing.anchors import choose_anchors
+from ..smoothing.gradients import bandwidth_range, opg_matrix, refined_gradients
+from .index import IndexFit, fit_index
+from .working_laws import WorkingLaw
+
+# A start need only be roughly right. So OPG gets few anchors and bandwidths, and ends wide.
+START_ANCHORS, BANDWIDTHS, WIDER = 200, 4, 1.3
+START_TURNS = 4  # enough for a good start to pull ahead of the others
+
+
+def fits_by_dimension(Z: Array, law: WorkingLaw) -> Iterator[IndexFit]:
+    """Yield the best fit found in dimension 0, 1, ..., p."""
+    p = Z.shape[1]
+    fit = fit_index(Z, law, np.empty((p, 0)), 1)
+    yield fit
+    for _ in range(1, p):
+        fits = [fit_index(Z, law, eta, START_TURNS) for eta in starts(Z, law, fit)]
+        fit = max(fits, key=lambda fit: fit.merit)
+        yield fit
+    yield fit_index(Z, law, np.eye(p), START_TURNS)
+
+
+def starts(Z: Array, law: WorkingLaw, fit: IndexFit) -> list[Array]:
+    """Return four bases with one more direction than ``fit``: two by gradients, two by moments."""
+    d = fit.eta.shape[1] + 1
+    # One direction to spare: on curved predictors, a false one can lead.
+    spare = from_gradients(Z, orthonormal(law.test_functions())[0], d + 1)
+    return [spare[:, :d], np.delete(spare, d - 1, axis=1), *extensions(Z, fit)]
+
+
+def from_gradients(Z: Array, psi: Array, dim: int) -> Array:
+    """Return the leading eigenvectors of refined OPG, for all the test functions at once."""
+    rows, shares = choose_anchors(Z, psi, START_ANCHORS)
+    first, last = bandwidth_range(Z, dim)
+    bandwidths = np.geomspace(first, WIDER * last, BANDWIDTHS)
+    b, rho = refined_gradients(Z, psi, Z[rows], shares, dim, bandwidths, last)
+    return eigen(opg_matrix(b, rho))[1][:, :dim]
+
+
+def extensions(Z: Array, fit: IndexFit) -> list[Array]:
+    """Return the fit's basis with one more direction, proposed by first and by second moments.
+
+    The test functions are the fit's residuals, so a weak direction is not hidden by strong ones.
+    """
+    across = complement(fit.eta)
+    V = Z @ across
+    # Rows of length one, so that no outlier chooses the direction.
+    V /= np.sqrt(np.vecdot(V, V) + 1e-6)[:, None]
+    residuals = fit.residuals()
+    # Products with the scores reveal a direction that acts only in concert with them.
+    products = residuals[:, :1] * np.tanh(Z @ fit.eta)
+    C = V.T @ orthonormal(np.hstack([residuals, products]))[0]
+    N = np.array([(V.T * psi) @ V for psi in orthonormal(residuals)[0].T])
+    matrices = C @ C.T, (N @ N).sum(axis=0)
+    return [np.c_[fit.eta, across @ eigen(M)[1][:, 0]] for M in matrices]

@@ -1,0 +1,106 @@
+"""The multiplier bootstrap: copies of the error of the matrix whose rank is tested."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from ...core.draws import batch_for
+from ...core.matrices import outer, unvec, vec
+from ...core.predictors import row_blocks
+from ...core.rows import canonical_order, settled
+from ...core.types import Array
+from .matrix import SlicedMatrix, rank_covariance, rank_matrix
+
+ROWS = 512  # rows that get their multipliers at once
+
+
+def multiplier_error(
+    pi: Array, m_w: Array, w_bar: Array, Psi: Array, C: Array
+) -> Array:
+    r"""Return :math:`G^* / \sqrt{n}`, the mean of :math:`w_i (Z_i \Psi_i^\top - \hat C)`.
+
+    ``m_w`` holds the slice means of :math:`w_i Z_i`, and ``w_bar`` is the mean multiplier.
+    """
+    return rank_matrix(pi, m_w, Psi) - w_bar * C
+
+
+class Multipliers:
+    """Draws of the error of ``matrix.C``, each with a random weight on every row."""
+
+    def __init__(self, matrix: SlicedMatrix) -> None:
+        self.matrix = matrix
+
+    def normal_errors(self, rng: Generator, size: int) -> Array:
+        """Draw `multiplier_error` for standard normal multipliers.
+
+        Given the data it is exactly normal, so it is drawn without going through the rows. If Z
+        is white, its covariance is steadied by pooling the slices.
+        """
+        C = self.matrix.C
+        return unvec(rng.standard_normal((size, C.size)) @ self._root, len(C))
+
+    def studentised_errors(self, rng: Generator, size: int) -> tuple[Array, Array]:
+        """Draw `multiplier_error`, and the sample covariance of the terms that it averages."""
+        pi, Psi, C, n = self.matrix.pi, self.matrix.Psi, self.matrix.C, self.matrix.n
+
+        def w_and_squares(count: int) -> Array:
+            w = rng.standard_normal((size, count))
+            return np.stack([w, w**2])
+
+        T = self.weighted_products(w_and_squares) / pi[:, None, None]
+        (m_w, m_w2), (w_bar, w2_bar) = (
+            T[..., :-1, -1],
+            (T[..., -1, -1] @ pi)[..., None, None],
+        )
+        error = multiplier_error(pi, m_w, w_bar, Psi, C)
+        # Centring the terms at C takes vc' + cv' from their second moment, where c is vec(C).
+        v = vec(multiplier_error(pi, m_w2, w2_bar / 2, Psi, C))
+        pair = np.stack(np.broadcast_arrays(v, vec(C)), axis=-1)
+        Gamma = rank_covariance(pi, T[1, ..., :-1, :-1], Psi, error)
+        Gamma -= pair @ pair.mT[:, ::-1].copy()
+        Gamma *= n / (n - 1)
+        return error, Gamma
+
+    def weighted_products(self, weights: Callable[[int], Array]) -> Array:
+        """Return each slice's sum of w_i a_i a_i' / n, for a_i = (Z_i, 1).
+
+        ``weights(count)`` draws the w_i of so many rows, in its last axis.
+        """
+        sums = [
+            sum(
+                weights(len(a)) @ outer(a, a).reshape(len(a), -1)
+                for a in self._blocks(rows)
+            )
+            for rows in self._rows_by_slice
+        ]
+        T = np.stack(sums, axis=-2) / self.matrix.n
+        return unvec(T, self.matrix.p + 1).mT
+
+    @cached_property
+    def _root(self) -> Array:
+        """A root of the error's covariance, with which a seed ignores the order of columns."""
+        matrix = self.matrix
+        Gamma = matrix.covariance(matrix.pooled_S() if matrix.whiten else matrix.S)
+        values, vectors = np.linalg.eigh(Gamma / matrix.n)
+        root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+        key = settled(matrix.C[:, 0])
+        order = abs(key).argsort(kind="stable")
+        columns = np.diag(np.where(key < 0, -1.0, 1.0))[order]
+        return (columns @ root.reshape(matrix.K, matrix.p, -1)).reshape(root.shape)
+
+    @cached_property
+    def _rows_by_slice(self) -> list[Array]:
+        matrix = self.matrix
+        rows = canonical_order(matrix.data, matrix.whitening(matrix.data.X))
+        return [rows[matrix.labels[rows] == h] for h in matrix.order]
+
+    def _blocks(self, rows: Array) -> Iterator[Array]:
+        """Yield (Z_i, 1) for the given rows, a few at a time."""
+        matrix = self.matrix
+        for block in row_blocks(len(rows), min(ROWS, batch_for((matrix.p + 1) ** 2))):
+            x = matrix.data.X.read(rows[block], matrix.whitening.mean)
+            a = np.ones((len(x), matrix.p + 1))
+            a[:, :-1] = x @ matrix.W
+            yield a
