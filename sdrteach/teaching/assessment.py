@@ -17,6 +17,8 @@ from . import models
 
 P = 8
 NAMES = np.array([f"x{j + 1}" for j in range(P)])
+# A name in any script, less what a file system forbids or hides.
+FOLDER = re.compile(r'(?![.\s])(?=.*\w)[^<>:"/\\|?*\x00-\x1f\x7f-\x9f]+')
 
 
 @dataclass(frozen=True)
@@ -53,22 +55,14 @@ def write_assessment(
     folder
         Where to make the students' folders. Nothing that exists is overwritten.
     students
-        Names or numbers, which become the names of the folders.
+        Names in any script, or numbers, which become the names of the folders. From a data
+        frame, pass one column.
     secret
         A phrase that students cannot guess.
     """
-    names = (
-        [students] if isinstance(students, str) else [str(name) for name in students]
-    )
-    if bad := [name for name in names if not re.fullmatch(r"\w[\w .,@'-]*", name)]:
-        raise ValueError(
-            f"{listed(bad)} cannot name a folder. Use letters, digits and spaces."
-        )
-    folded = [name.casefold() for name in names]
-    if twice := {name for name in names if folded.count(name.casefold()) > 1}:
-        raise ValueError(
-            f"Several students are called {listed(twice)}. Tell them apart."
-        )
+    if _blank(secret):
+        raise ValueError("The secret is empty, so any student could compute the key.")
+    names = _names(students)
     if taken := [name for name in names if Path(folder, name).exists()]:
         raise ValueError(f"{folder} already holds {listed(taken)}. Name a new folder.")
 
@@ -76,7 +70,9 @@ def write_assessment(
     for name in names:
         home = Path(folder, name)
         home.mkdir(parents=True)
-        seed = int.from_bytes(hashlib.sha256(f"{secret}\n{name}".encode()).digest())
+        # An accent typed apart from its letter gives the same paper as the two in one.
+        spelt = name if re.fullmatch(r"[\w .,@'-]+", name) else _composed(name)
+        seed = int.from_bytes(hashlib.sha256(f"{secret}\n{spelt}".encode()).digest())
         text = "Give each answer with the code behind it, and say why your method suits the data.\n"
         for k, problem in enumerate(problems(seed), start=1):
             problem.data.to_csv(home / f"problem{k}.csv", index=False)
@@ -85,6 +81,39 @@ def write_assessment(
             key.append((name, k, problem.answer, problem.tolerance))
         (home / "questions.txt").write_text(text, encoding="utf-8")
     return pd.DataFrame(key, columns=["student", "problem", "answer", "tolerance"])
+
+
+def _blank(value: object) -> bool:
+    return pd.Series([value], dtype=object).isna().item() or not str(value).strip()
+
+
+def _composed(name: str) -> str:
+    return pd.Series([name], dtype=object).str.normalize("NFC").item()
+
+
+def _names(students: Iterable[str]) -> list[str]:
+    """Return the students' names, once sure that each can have a folder of its own."""
+    entries = [students] if isinstance(students, str) else list(students)
+    if isinstance(students, pd.DataFrame) or any(
+        map(pd.api.types.is_list_like, entries)
+    ):
+        raise ValueError('students is a table. Pass one column, such as table["name"].')
+    if blank := [k for k, entry in enumerate(entries, start=1) if _blank(entry)]:
+        raise ValueError(
+            f"Names are blank or missing at positions {listed(blank)}, counting from 1."
+        )
+    names = [str(entry) for entry in entries]
+    if bad := [n for n in names if not FOLDER.fullmatch(n) or len(n.encode()) > 255]:
+        raise ValueError(
+            f"{listed(bad)} cannot name a folder. Start with a letter or a digit, keep it "
+            'short, and leave out tabs, line breaks and < > : " / \\ | ? *'
+        )
+    folded = [_composed(name).casefold() for name in names]
+    if twice := {n for n, f in zip(names, folded, strict=True) if folded.count(f) > 1}:
+        raise ValueError(
+            f"Several students are called {listed(twice)}. Tell them apart."
+        )
+    return names
 
 
 def _table(X: Array, y: Array) -> pd.DataFrame:

@@ -60,10 +60,54 @@ def test_a_students_paper_depends_on_her_name_and_the_secret_alone(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("student", "answers"),
+    [
+        ("Zoë O'Neil Jr.", [0.788, "x1 x3 x4", 1, "x4 x7 x8", 2.763, -0.38, "x5"]),
+        (1042, [0.67, "x5 x7 x8", 1, "x1 x2 x5", 3.56, -0.53, "x3"]),
+        # Three Korean letters, which Unicode's composed form would join into one.
+        ("\u1100\u1175\u11b7", [0.339, "x3 x4 x6", 3, "x2 x4 x5", 7.748, -0.5, "x7"]),
+    ],
+)
+def test_the_key_is_that_of_the_first_edition(student, answers, tmp_path):
+    key = write_assessment(tmp_path, [student], " a phrase")
+    assert key["answer"].tolist() == answers
+
+
+def test_names_in_any_script(tmp_path):
+    roster = ["O’Neil", "'t Hooft", "प्रिया", "สมศักดิ์", "علی\u200cرضا", "山田\u3000花子"]
+    roster += ["Gal·la", "Nan", "Li (Lily)"]
+    key = write_assessment(tmp_path, pd.Series(roster), 2027)
+    assert key["student"].unique().tolist() == roster
+    assert all((tmp_path / name / "questions.txt").exists() for name in roster)
+
+
+def test_an_accent_may_be_typed_either_way(tmp_path):
+    joined = write_assessment(tmp_path / "a", "Zo\u00eb", "phrase")
+    apart = write_assessment(tmp_path / "b", "Zoe\u0308", "phrase")
+    assert joined["answer"].tolist() == apart["answer"].tolist()
+
+
+@pytest.mark.parametrize("secret", ["", " \n", None])
+def test_the_secret_must_not_be_empty(secret, tmp_path):
+    with pytest.raises(ValueError, match="secret is empty"):
+        write_assessment(tmp_path, ["a"], secret)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
     ("students", "message"),
     [
         (["b", "../c"], "cannot name a folder"),
+        (["b", "c/d"], "cannot name a folder"),
+        (["b", "c\n"], "cannot name a folder"),
+        (["b", ".c"], "cannot name a folder"),
+        (["b", "é" * 128], "cannot name a folder"),
         (["b", "B"], "Several"),
+        (["Zo\u00eb", "Zoe\u0308"], "Several"),
+        (pd.DataFrame({"name": ["b", "c"]}), "one column"),
+        (np.array([["b"], ["c"]]), "one column"),
+        (["b", "", " ", None, np.nan, pd.NA], "positions 2, 3, 4, 5, 6,"),
+        (pd.Series(["b", None]), "positions 2,"),
         (["b", "a"], "already holds"),
     ],
 )
