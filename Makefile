@@ -9,10 +9,15 @@ PYTEST := $(BIN)/pytest -q -n 2
 # The matrices here are small, and a second process does more good than a second thread.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: lab book test lint unit chapters site pyodide clean
+.PHONY: lab edit book test lint unit chapters site pyodide clean
 
+# For readers: a copy of the chapters, which git ignores and `make clean` leaves alone.
 lab: $(READY)
-	$(BIN)/sdrteach lab notebooks $(OPTIONS)
+	$(BIN)/sdrteach lab sdrteach-book $(OPTIONS)
+
+# For authors: the tracked chapters themselves.
+edit: $(READY)
+	$(BIN)/jupyter-lab notebooks $(OPTIONS)
 
 # Without --all, Sphinx skips unchanged pages and forgets their warnings.
 book: $(READY)

@@ -2,7 +2,7 @@ title: Dimension Reduction in Regression
 author: the sdrteach contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [_build, ".*", "**.ipynb_checkpoints"]
+exclude_patterns: [_build, sdrteach-book, my-book, ".*", "**.ipynb_checkpoints"]
 
 execute:
   # A cache would not notice a change in the library.

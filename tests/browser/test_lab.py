@@ -6,22 +6,28 @@ import re
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages import count, each_chapter, read
+from tests.pages import CHAPTERS, count, each_chapter, read
 
 PATIENCE = 240_000  # milliseconds for a chapter to run
 
 
 @pytest.fixture(scope="module")
 def lab(browser, tmp_path_factory):
-    """Yield the server's address and token."""
-    home = tmp_path_factory.mktemp("lab")
+    with serve(tmp_path_factory.mktemp("lab")) as found:
+        yield found
+
+
+@contextmanager
+def serve(home):
+    """Run the command on ``home / "book"``, and yield the server's address and token."""
     settings = home / "lab/user-settings/@jupyterlab/notebook-extension"
-    settings.mkdir(parents=True)
+    settings.mkdir(parents=True, exist_ok=True)
     # Draw every cell, and not only those on the screen.
     (settings / "tracker.jupyterlab-settings").write_text(
         json.dumps({"windowingMode": "none"})
@@ -67,6 +73,33 @@ def test_the_server_wants_its_token_and_opens_on_chapter_one(page, lab):
     assert page.request.get(f"{address}/api/contents").status == 403
     page.goto(f"{address}/?token={token}")
     expect(page.locator(".jp-Notebook h1")).to_contain_text("curse", timeout=PATIENCE)
+
+
+def test_an_upgrade_opens_beside_the_old_chapter_and_not_its_tab(page, tmp_path):
+    old = tmp_path / "book" / CHAPTERS[0].name
+    page.set_default_timeout(PATIENCE)
+    with serve(tmp_path) as (address, token):
+        with page.expect_response(
+            lambda r: (
+                "/workspaces/" in r.url and old.name in (r.request.post_data or "")
+            )
+        ):
+            page.goto(f"{address}/?token={token}")  # JupyterLab remembers this tab
+        page.goto("about:blank")
+    notebook = json.loads(old.read_bytes())
+    del notebook["metadata"]["sdrteach"]["edition"]
+    notebook["cells"][0]["source"] = "# My own work"
+    old.write_text(json.dumps(notebook))
+
+    with serve(tmp_path) as (address, token):
+        page.goto(f"{address}/?token={token}")
+        heading = page.locator(".jp-Notebook:visible h1")
+        expect(heading).to_contain_text("curse", timeout=PATIENCE)
+        expect(page.locator(".jp-Notebook")).to_have_count(1)
+        expect(page.get_by_text("YOUR_OTHER_WORK.txt")).to_be_visible()
+        page.locator(".jp-Notebook a[href*='.ipynb']").first.click()
+        page.wait_for_url(re.compile(rf"/tree/edition-[^/]+/(?!{old.name})\d\d_"))
+    assert old.read_text() == json.dumps(notebook)
 
 
 @each_chapter
