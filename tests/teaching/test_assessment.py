@@ -1,5 +1,7 @@
 """The keys are checked against the data by other means than those that the problems ask for."""
 
+import hashlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,6 +73,12 @@ def test_a_students_paper_depends_on_her_name_and_the_secret_alone(tmp_path):
 def test_the_key_is_that_of_the_first_edition(student, answers, tmp_path):
     key = write_assessment(tmp_path, [student], " a phrase")
     assert key["answer"].tolist() == answers
+
+
+def test_the_paper_is_that_of_the_first_edition(tmp_path):
+    write_assessment(tmp_path, "Zoë O'Neil Jr.", " a phrase")
+    paper = "".join(path.read_text("utf-8") for path in sorted(tmp_path.glob("*/*")))
+    assert hashlib.sha256(paper.encode()).hexdigest()[:16] == "e3d3bc5dc4f549aa"
 
 
 def test_names_in_any_script(tmp_path):
