@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from packaging.requirements import Requirement
 from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
 
+from sdrteach.editions import BESIDE
+
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 EXTENSIONS = [KERNEL, "@jupyter-widgets/jupyterlab-manager", "jupyterlab-myst"]
 CARRIED = ["comm", "ipywidgets"]  # Pyodide lacks these, so the site carries them
@@ -24,6 +27,9 @@ BUTTON = """<p class="d-print-none">
 <a class="sdr-lite sd-btn sd-btn-primary" href="{lite}" target="_blank"
 onclick="if (location.protocol == 'file:') this.href = '{about}#from-your-own-disk'"
 >Run this chapter in your browser</a>&ensp;<a href="{about}">How this works</a></p>"""
+# Each page of JupyterLite starts with this statement. Our script goes before it.
+START = re.compile(r"await import\(\s*'\.\./config-utils\.js")
+APPS = ["notebooks", "tree", "edit"]
 
 
 def pyodide_packages(root: Path) -> list[str]:
@@ -69,13 +75,13 @@ def address(wheel: Path) -> str:
     return f"../../../../wheels/{wheel.name}?{digest}/{wheel.name}"
 
 
-def configuration(packages: list[str], chapters: list[Path]) -> dict[str, Any]:
+def configuration(packages: list[str], contents: Path) -> dict[str, Any]:
     """Return JupyterLite's two configuration files: one for the build, one for the browser."""
     installed = Path(sys.prefix, "share/jupyter/labextensions")
     options = {
         # One notebook to a tab: JupyterLab would reopen the last ones, each with its own Python.
-        "apps": ["notebooks", "tree", "edit"],
-        "contents": [str(chapter) for chapter in chapters],
+        "apps": APPS,
+        "contents": [str(contents)],
         "federated_extensions": [str(installed / name) for name in EXTENSIONS],
         "ignore_sys_prefix": ["federated_extensions"],
         "no_sourcemaps": True,
@@ -100,17 +106,42 @@ def configuration(packages: list[str], chapters: list[Path]) -> dict[str, Any]:
     }
 
 
-def build(root: Path, chapters: list[Path], output: Path) -> None:
-    """Write JupyterLite to ``output``, in place of whatever is there."""
+def add_script(output: Path, chapters: list[Path], home: str) -> None:
+    """Have each page run ``editions.js`` before JupyterLite, which starts even if that fails."""
+    script = Path(shutil.copy(Path(__file__).with_name("editions.js"), output))
+    digest = hashlib.sha256(script.read_bytes()).hexdigest()[:16]
+    names = json.dumps([chapter.name for chapter in chapters])
+    call = (
+        f'await import("../editions.js?{digest}")'
+        f'.then(script => script.start("{home}", {names})).catch(console.error);\n'
+    )
+    for app in APPS:
+        page = output / app / "index.html"
+        html, found = START.subn(lambda start: call + start[0], page.read_text("utf-8"))
+        if found != 1:
+            raise ExtensionError(f"Cannot find where JupyterLite starts in {page}.")
+        page.write_text(html, "utf-8")
+
+
+def build(root: Path, chapters: list[Path], output: Path, home: str = BESIDE) -> None:
+    """Write JupyterLite to ``output``, in place of whatever is there.
+
+    The chapters go in the folder ``home``. A reader's saved copy hides the site's file of the same
+    path, so each edition needs paths of its own.
+    """
     shutil.rmtree(output, ignore_errors=True)
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
+        (folder / "contents" / home).mkdir(parents=True)
+        for chapter in chapters:
+            shutil.copy(chapter, folder / "contents" / home)
         wheels = make_wheels(root, folder / "wheels")
         packages = [*pyodide_packages(root), *map(address, wheels)]
-        for name, content in configuration(packages, chapters).items():
+        for name, content in configuration(packages, folder / "contents").items():
             (folder / name).write_text(json.dumps(content))
         run(folder, "jupyterlite_core", "build", "--output-dir", output)
         shutil.copytree(folder / "wheels", output / "wheels")
+    add_script(output, chapters, home)
 
 
 def add_lite(app: Sphinx, error: Exception | None) -> None:
@@ -126,7 +157,7 @@ def add_button(
     if context.get("page_source_suffix") == ".ipynb" and app.builder.name == "html":
         lite = context["pathto"]("lite/notebooks/index.html", resource=True)
         button = BUTTON.format(
-            lite=f"{lite}?path={Path(page).name}.ipynb",
+            lite=f"{lite}?path={BESIDE}/{Path(page).name}.ipynb",
             about=context["pathto"]("book/browser"),
         )
         context["body"] = context["body"].replace("</h1>", f"</h1>{button}", 1)

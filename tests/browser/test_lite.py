@@ -3,22 +3,35 @@
 import hashlib
 import json
 import re
+import runpy
 import subprocess
 import sys
 import zipfile
+from functools import partial
+from http.server import ThreadingHTTPServer
 from importlib.metadata import version
 from io import BytesIO
+from threading import Thread
 from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_site import site  # noqa: F401
+from sdrteach import __version__
+from tests.browser.test_site import QuietHandler, site  # noqa: F401
 from tests.pages import BUILD, CHAPTERS, ROOT, each_chapter, read
 
 LITE = BUILD / "html/lite"
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 PATIENCE = 120_000  # milliseconds
+HOME = f"edition-{__version__}"
+# The storage's name is spelt out: under any other, readers would lose their work.
+SAVED = """path => new Promise(resolve => {
+    indexedDB.open("JupyterLite Storage - /book/lite/").onsuccess = ({target: {result: db}}) => {
+        const file = db.transaction("files").objectStore("files").get(path);
+        file.onsuccess = () => { db.close(); resolve(JSON.stringify(file.result) ?? "") };
+    };
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -42,11 +55,11 @@ def press_button(page):
 def test_each_chapter_has_its_button_and_its_notebook(path):
     html = (BUILD / "html/notebooks" / f"{path.stem}.html").read_text("utf-8")
     assert re.findall(r'class="sdr-lite[^>]*?href="(.*?)"', html) == [
-        f"../lite/notebooks/index.html?path={path.name}"
+        f"../lite/notebooks/index.html?path={HOME}/{path.name}"
     ]
-    assert (LITE / "files" / path.name).read_bytes() == path.read_bytes()
-    listing = json.loads((LITE / "api/contents/all.json").read_bytes())
-    assert path.name in [entry["path"] for entry in listing["content"]]
+    assert (LITE / "files" / HOME / path.name).read_bytes() == path.read_bytes()
+    listing = json.loads((LITE / "api/contents" / HOME / "all.json").read_bytes())
+    assert f"{HOME}/{path.name}" in [entry["path"] for entry in listing["content"]]
 
 
 def test_the_kernel_is_sent_to_this_builds_wheels(page, address, config, tmp_path):
@@ -93,6 +106,118 @@ def test_the_button_opens_the_chapter_and_an_edit_is_kept(page, address):
     tab.close()
     notebook = press_button(page).locator(".jp-Notebook")
     expect(notebook).to_contain_text("my own work", timeout=PATIENCE)
+    expect(notebook.page.locator("#sdr-editions")).to_have_count(0)
+
+
+class CachingHandler(QuietHandler):
+    """Let the browser keep files for ten minutes, so that it meets a new site with old ones."""
+
+    def send_head(self):
+        del self.headers["If-Modified-Since"]  # the sites' dates are in no order
+        return super().send_head()
+
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=600")
+        super().end_headers()
+
+
+@pytest.fixture
+def publish(tmp_path):
+    """Yield a function that puts a site at one fixed address, and returns that address."""
+    handler = partial(CachingHandler, directory=tmp_path)
+
+    def replace(folder):
+        (tmp_path / "book").unlink(missing_ok=True)
+        (tmp_path / "book").symlink_to(folder)
+        return f"http://127.0.0.1:{server.server_port}/book/"
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield replace
+        server.shutdown()
+
+
+def other_site(folder, chapter, number=None):
+    """Build another edition with one chapter. The first has no number, folder or script."""
+    notebook = json.loads(chapter.read_bytes())
+    notebook["metadata"]["sdrteach"] = (
+        {"edition": number} if number else {"methods": []}
+    )
+    notebook["cells"][0]["source"] = "# Another edition"
+    folder.mkdir()
+    (folder / chapter.name).write_text(json.dumps(notebook))
+    build = runpy.run_path(str(ROOT / "book/_ext/sdrlite.py"))["build"]
+    home = f"edition-{number}" if number else ""
+    build(ROOT, [folder / chapter.name], folder / "lite", home)
+    if not number:
+        page = folder / "lite/notebooks/index.html"
+        page.write_text(re.sub(r".*editions\.js.*", "", page.read_text()))
+    return folder
+
+
+def edit(tab, path, words):
+    """Type in the open notebook, and wait until that is saved under ``path``."""
+    tab.locator(".jp-CodeCell .cm-content:visible").first.click(timeout=PATIENCE)
+    tab.keyboard.insert_text(words)
+    for _ in range(60):
+        if words in tab.evaluate(SAVED, path):
+            return tab.close()
+        tab.wait_for_timeout(500)
+    pytest.fail(f"{path} was not saved.")
+
+
+def follow(tab, name):
+    with tab.context.expect_page() as opened:
+        tab.locator("#sdr-editions").get_by_role("link", name=name).click()
+    return opened.value
+
+
+def shows(tab, words, where=".jp-Notebook"):
+    expect(tab.locator(where)).to_contain_text(words, timeout=PATIENCE)
+
+
+def test_work_survives_two_new_editions(page, publish, tmp_path):
+    def visit(path):
+        tab = page.context.new_page()
+        tab.goto(f"{address}lite/notebooks/index.html?path={path}")
+        return tab
+
+    chapter, unsaved = CHAPTERS[0], CHAPTERS[1].name
+    old, new = chapter.name, f"{HOME}/{chapter.name}"
+    title = read(chapter).cells[0].source.splitlines()[0].removeprefix("# ")
+    address = publish(other_site(tmp_path / "first", chapter))
+    edit(visit(old), old, "my first work")
+
+    publish(BUILD / "html")
+    page.goto(f"{address}notebooks/{chapter.stem}.html")
+    before = page.evaluate(SAVED, old)
+    tab = press_button(page)
+    shows(tab, title)
+    shows(tab, f"untouched: {old} (edition 0.1.0)", "#sdr-editions")
+    edit(tab, new, "my second work")
+    assert page.evaluate(SAVED, old) == before
+
+    tab = visit(unsaved)  # a bookmark
+    shows(tab, read(CHAPTERS[1]).cells[0].source.splitlines()[0].removeprefix("# "))
+    assert HOME in tab.url
+    tab.get_by_role("button", name="Hide", exact=True).click()
+    expect(tab.locator("#sdr-editions")).to_have_count(0)
+    for tab in page.context.pages[1:]:
+        tab.close()
+
+    publish(other_site(tmp_path / "third", chapter, "99.0.0"))
+    tab = visit(f"edition-99.0.0/{old}")
+    for path, words in [(old, "my first work"), (new, "my second work")]:
+        copy = follow(tab, re.compile("^" + path.replace("/", ".")))
+        shows(copy, words)
+        shows(copy, "your copy from another edition", "#sdr-editions")
+        edit(copy, path, "and more")
+    files = follow(tab, "all your files")
+    shows(files, old, ".jp-DirListing-content")
+    files.locator(".jp-DirListing-item", has_text=HOME).dblclick()
+    shows(files, HOME, ".jp-BreadCrumbs")
+    shows(files, old, ".jp-DirListing-content")
+    assert "path=" not in files.url  # which would open a folder as text
 
 
 def with_settings(config, settings):
