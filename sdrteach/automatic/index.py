@@ -55,8 +55,8 @@ def turning_step(eta: Array, across: Array, left: Array, right: Array) -> Array:
     """Solve the equations for a turn A towards the basis ``across``, and return the new eta."""
     A = np.linalg.solve(left, right).reshape(across.shape[1], eta.shape[1])
     A /= max(1, np.linalg.norm(A) / LONGEST_TURN)
-    U, _, Vt = np.linalg.svd(eta + across @ A, full_matrices=False)
-    return U @ Vt  # the nearest orthonormal basis
+    L, _, R = np.linalg.svd(eta + across @ A, full_matrices=False)
+    return L @ R  # the nearest orthonormal basis
 
 
 @dataclass(frozen=True)

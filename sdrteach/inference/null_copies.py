@@ -85,8 +85,10 @@ def white_residuals(R: Array, U: Array) -> Array:
     ones_and_U = np.column_stack([np.ones(n), U])
     R = R - ones_and_U @ (ones_and_U.T @ R / n)
     values, vectors = np.linalg.eigh(R.mT @ R / n)
-    # In a tiny sample a copy can be flat in some direction, which then stays flat.
-    return R @ (vectors / np.sqrt(np.maximum(values, COLLINEAR))[:, None] @ vectors.mT)
+    sd = np.sqrt(
+        np.maximum(values, COLLINEAR)
+    )  # a tiny copy can be flat in some direction
+    return R @ (vectors / sd[..., None, :] @ vectors.mT)
 
 
 def beside(U: Array, V: Array) -> Array:

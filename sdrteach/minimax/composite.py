@@ -11,13 +11,13 @@ from .sieve import Sieve
 EXACT = 1e-6  # risks below this share of the variance all count as a perfect fit
 
 
-def link_coefficients(T: Array, y: Array, ridge: Array) -> tuple[Array, Array]:
-    """Return the c that minimises ``|y - c @ T|² + ridge @ c²``, and the matrix of its equations.
+def link_coefficients(Phi: Array, y: Array, ridge: Array) -> tuple[Array, Array]:
+    """Return the c that minimises ``|y - c @ Phi|² + ridge @ c²``, and the matrix of its equations.
 
-    ``T`` has a row for each term of the sieve, and a column for each observation.
+    ``Phi`` has a row for each term of the sieve, and a column for each observation.
     """
-    gram = T @ T.T + np.diag(ridge)
-    return np.linalg.solve(gram, T @ y), gram
+    gram = Phi @ Phi.T + np.diag(ridge)
+    return np.linalg.solve(gram, Phi @ y), gram
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from .report import Report
 
 def stability_criteria(distances: Array, n: int, d: int) -> tuple[float, float]:
     """Return Besse's and Ferré's criteria, from each copy's distance from the fit."""
-    lost = float(np.mean(distances**2)) / 2  # the mean of tr(P*(I - P))
+    lost = float(np.mean(distances**2)) / 2  # the mean of tr(P_star (I - P_hat))
     return n * lost, (d - lost) / d
 
 

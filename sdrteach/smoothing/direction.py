@@ -30,9 +30,9 @@ RESPONSE_WIDTH, BUMP_WIDTH, DENSITY_WIDTH = 1.5, 0.75, 2
 NAME = "direction_test"
 
 
-def largest_moment(r: Array, s: Array) -> Array:
-    r"""Return :math:`\max_t \lvert \sum_i r_i s_{it} \rvert / \sqrt{n}`. r may be a stack."""
-    return abs(r @ s).max(axis=-1) / np.sqrt(len(s))
+def largest_moment(xi: Array, a: Array) -> Array:
+    r"""Return :math:`\max_t \lvert \sum_i \xi_i a_{it} \rvert / \sqrt{n}`. xi may be a stack."""
+    return abs(xi @ a).max(axis=-1) / np.sqrt(len(a))
 
 
 def direction_test(

@@ -24,14 +24,14 @@ def mave_slopes(ZZ: Array, ZY: Array, eta: Array) -> Array:
     return np.linalg.solve(eta.T @ ZZ @ eta, eta.T @ ZY)[:, :, 0]
 
 
-def mave_basis(ZZ: Array, ZY: Array, c: Array, w: Array) -> Array:
+def mave_basis(ZZ: Array, ZY: Array, c: Array, omega: Array) -> Array:
     r"""Return the best p x d basis, not yet orthonormal, given the slopes. It solves
 
-    .. math:: \sum_j w_j \, (c_j c_j^\top \otimes ZZ_j) \operatorname{vec} \eta
-              = \operatorname{vec} \sum_j w_j \, ZY_j \, c_j^\top .
+    .. math:: \sum_j \omega_j \, (c_j c_j^\top \otimes ZZ_j) \operatorname{vec} \eta
+              = \operatorname{vec} \sum_j \omega_j \, ZY_j \, c_j^\top .
     """
-    left = kron_sum(w[:, None, None] * outer(c, c), ZZ)
-    right = vec((w * ZY[:, :, 0].T) @ c)
+    left = kron_sum(omega[:, None, None] * outer(c, c), ZZ)
+    right = vec((omega * ZY[:, :, 0].T) @ c)
     left += 1e-14 * (1 + left.trace()) * np.eye(len(left))  # if a slope is always 0
     return unvec(np.linalg.solve(left, right), rows=ZZ.shape[1])
 

@@ -2,6 +2,7 @@
 
 import ast
 import posixpath
+import re
 from importlib import import_module
 from types import ModuleType
 
@@ -28,7 +29,7 @@ def library_names(code):
     names = set(imported.values())
     for node in nodes:
         if isinstance(node, ast.Attribute):
-            first, *rest = ast.unparse(node).split(".")
+            first, *rest = re.match(r"[\w.]*", ast.unparse(node))[0].split(".")
             name = imported.get(first, "")
             while rest and name.startswith("sdrteach") and is_module(name):
                 name += f".{rest.pop(0)}"

@@ -12,8 +12,8 @@ from ...inverse.discrepancy import minimum_discrepancy
 
 def truncate(C: Array, m: int) -> Array:
     """Return the nearest matrix of rank m, in the Frobenius norm."""
-    U, s, Vt = np.linalg.svd(C, full_matrices=False)
-    return (U[..., :m] * s[..., None, :m]) @ Vt[..., :m, :]
+    U, sigma, Vt = np.linalg.svd(C, full_matrices=False)
+    return (U[..., :m] * sigma[..., None, :m]) @ Vt[..., :m, :]
 
 
 def singular(C: Array, m: int) -> Array:
@@ -46,10 +46,10 @@ def weighted_truncate(C: Array, V: Array, m: int) -> Array:
 
 def discrepancy(C: Array, Gamma: Array, m: int) -> Array:
     """Return the least squared distance from C to rank m, in units of the noise of C."""
-    V = np.linalg.inv(Gamma)
-    F = weighted_truncate(C, V, m)
+    Gamma_inverse = np.linalg.inv(Gamma)
+    F = weighted_truncate(C, Gamma_inverse, m)
     gap = vec(C - F)
-    return np.vecdot(gap, (V @ gap[..., None])[..., 0])
+    return np.vecdot(gap, (Gamma_inverse @ gap[..., None])[..., 0])
 
 
 def whole(C: Array, Gamma: Array, m: int) -> Array:
