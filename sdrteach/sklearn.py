@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -16,9 +17,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 import sdrteach
 
+from .core.data import require_at_most
 from .core.options import check_choice, listed
+from .core.tables import as_array, as_pandas
 from .core.types import Array, Column, Table
 from .results import Reduction
+from .smoothing.sample import MAX_COLUMNS
 
 METHODS = {
     name: function
@@ -53,7 +57,8 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     -----
     Numbers in y are ordered, even in front of a classifier. Pass more than two numerical class
     labels as a ``pandas.Categorical``, or as text. As everywhere in scikit-learn, `transform`
-    wants a frame's columns in the order of the fit, and refuses any other.
+    wants a frame's columns in the order of the fit, and refuses any other, and rows are paired
+    by position.
 
     Examples
     --------
@@ -79,8 +84,11 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.slices = slices
         self.options = options
 
-    def fit(self, X: Table, y: Column) -> Self:
-        """Estimate the directions."""
+    def fit(self, X: Table, y: Column, groups: Column | None = None) -> Self:
+        """Estimate the directions. ``groups`` labels related rows, for choosing the dimension."""
+        self.__dict__.pop(
+            "reduction_", None
+        )  # so that a failure leaves no old fit behind
         estimator = METHODS[check_choice("method", self.method, METHODS)]
         options = dict(self.options or {})
         if self.slices is not None:
@@ -88,16 +96,18 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         known = [
             name
             for name in [*inspect.signature(estimator).parameters][3:]
-            if name != "rng"
+            if name not in ("rng", "groups")
         ]
         for name in options:
             if name not in known:
                 others = f"Choose from {listed(known)}" if known else "Leave it out"
                 raise ValueError(f"{self.method} takes no option {name!r}. {others}.")
         X = self._table(X, y=y, reset=True)
+        if isinstance(X, pd.DataFrame):  # scikit-learn pairs rows by position
+            X, y, groups = map(_renumbered, (X, y, groups))
 
         if self.dim is None:
-            self.reduction_ = self._choose(estimator, X, y, options)
+            self.reduction_ = self._choose(estimator, X, y, groups, options)
         else:
             self.reduction_ = estimator(X, y, self.dim, **options)
         self._n_features_out = self.reduction_.dim
@@ -108,13 +118,19 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         estimator: Callable[..., Reduction],
         X: Table,
         y: Column,
+        groups: Column | None,
         options: dict[str, Any],
     ) -> Reduction:
         """Fit as many directions as `reduce` chooses, or as the method can find if fewer."""
         seed = self.random_state
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(2**31)
-        chosen = sdrteach.reduce(X, y, rng=seed)
+        if estimator is not sdrteach.reduce:
+            remedy = f"Pass dim: {self.method} does not choose it."
+            require_at_most(
+                MAX_COLUMNS, np.shape(X)[1], "columns", "the choice of dim", remedy
+            )
+        chosen = sdrteach.reduce(X, y, groups=groups, rng=seed)
         if estimator is sdrteach.reduce and chosen.dim:
             return chosen
         for dim in range(chosen.dim, 1, -1):
@@ -130,6 +146,9 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _table(self, X: Any, **options: Any) -> Any:
         """Record or compare the columns. A frame goes on as it is, so that errors can name them."""
+        X = as_pandas(X)
+        if isinstance(X, np.ma.MaskedArray | list | tuple):
+            X = as_array(X)  # scikit-learn would drop a mask
         if not hasattr(X, "iloc"):
             X = check_array(
                 X, ensure_all_finite=False, ensure_min_samples=1 + options["reset"]
@@ -137,7 +156,16 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         validate_data(self, X, skip_check_array=True, **options)
         return X
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "reduction_")
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+
+def _renumbered(table: Any) -> Any:
+    """Number the rows from 0. An earlier step may have done so for X, and not for y."""
+    indexed = isinstance(table, pd.DataFrame | pd.Series)
+    return table.reset_index(drop=True) if indexed else table

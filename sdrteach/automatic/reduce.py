@@ -1,13 +1,8 @@
 """One call that needs no tuning."""
 
-from itertools import islice
-
-import numpy as np
-import pandas as pd
-
 from ..core.data import Data, check_data
-from ..core.rows import independent_units, sampling_keys, settled
-from ..core.slices import slice_response
+from ..core.rows import canonical_order
+from ..core.screening import screen
 from ..core.subspace import eigen
 from ..core.threads import one_thread
 from ..core.types import Array, Column, Seed, Table
@@ -15,19 +10,21 @@ from ..core.whitening import whiten
 from ..results import ChosenReduction, Reduction
 from ..smoothing.sample import require_few_columns
 from .dimension import evidence, smallest_adequate
-from .index import fit_index
-from .starts import fits_by_dimension
-from .working_laws import WorkingLaw, working_law
+from .index import IndexFit
+from .starts import fit_subspace, searched_rows
+from .working_laws import working_law
 
-SEARCHED = 10_000  # rows in which starts and dimensions are compared
-STRATA = 10  # slices, from each of which equally many of those rows are taken
-FINAL_TURNS = 8  # on all the rows, by when the basis has settled
 MAX_CLASSES = 100  # each has a surface of its own
 MAX_DIM = 20  # a surface has a feature for each pair of scores
 
 
 def reduce(
-    X: Table, y: Column, dim: int | None = None, *, rng: Seed = None
+    X: Table,
+    y: Column,
+    dim: int | None = None,
+    *,
+    groups: Column | None = None,
+    rng: Seed = None,
 ) -> Reduction:
     r"""Estimate the central subspace and its dimension, with nothing to tune.
 
@@ -55,6 +52,8 @@ def reduce(
     dim
         The number of directions, at most 20. By default it is chosen between 0 and 6 by five-fold
         cross-validation.
+    groups
+        A label for each row, if :ref:`rows are related <related-rows>`. A group stays in one fold.
     rng
         A seed or a NumPy generator for the folds. It is not used if ``dim`` is given.
 
@@ -72,24 +71,27 @@ def reduce(
     >>> sdr.reduce(X, y, rng=0).dim
     2
     """
-    data = _check(X, y, dim)
+    screened = screen(_check(X, y, dim), X, groups)
+    data = screened.data
     whitening = whiten(data.X)
     Z = whitening(data.X)
     law = working_law(Z, data.y.values, data.y.classes is not None)
-    rows = _searched(data, Z, law)
 
     with one_thread():
-        table = None
-        if dim is None:
-            table = evidence(Z[rows], law[rows], independent_units(data, Z)[rows], rng)
-            dim = smallest_adequate(*table.to_numpy().T)
-        found = next(islice(fits_by_dimension(Z[rows], law[rows]), dim, None))
-        fit = fit_index(Z, law, found.eta, FINAL_TURNS)
-    eta = fit.eta @ eigen(fit.strength)[1]
+        if dim is not None:
+            eta = _ordered(fit_subspace(Z, law, dim))
+            return Reduction("Reduction", data, whitening, eta, notes=screened.notes)
+        rows = searched_rows(Z, law)
+        unit = screened.units.numbered(canonical_order(data, Z))
+        table = evidence(Z[rows], law[rows], unit[rows], rng)
+        eta = _ordered(fit_subspace(Z, law, smallest_adequate(*table.to_numpy().T)))
+    return ChosenReduction(
+        "Reduction", data, whitening, eta, table, screened.units, screened.notes
+    )
 
-    if table is None:
-        return Reduction("Reduction", data, whitening, eta)
-    return ChosenReduction("Reduction", data, whitening, eta, table)
+
+def _ordered(fit: IndexFit) -> Array:
+    return fit.eta @ eigen(fit.strength)[1]
 
 
 def _check(X: Table, y: Column, dim: int | None) -> Data:
@@ -111,16 +113,3 @@ def _check(X: Table, y: Column, dim: int | None) -> Data:
             "numbers, or use sir, which takes any number."
         )
     return data
-
-
-def _searched(data: Data, Z: Array, law: WorkingLaw) -> Array:
-    """Pick rows from each slice, so that a rare class is kept whole.
-
-    Selecting rows by their response alone leaves the central subspace as it is.
-    """
-    if data.n <= SEARCHED:
-        return np.arange(data.n)
-    cut, psi = slice_response(data, STRATA), law.test_functions()
-    keys = pd.Series(settled(sampling_keys(Z, psi - psi.mean(axis=0))))
-    places = keys.groupby(cut.labels).rank(method="min")
-    return np.flatnonzero(places <= SEARCHED / len(cut))

@@ -1,9 +1,12 @@
 """Growing a subspace one direction at a time, from several starts."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
+from ..core.rows import sampling_keys, settled
 from ..core.subspace import complement, eigen
 from ..core.types import Array
 from ..core.whitening import orthonormal
@@ -15,6 +18,29 @@ from .working_laws import WorkingLaw
 # A start need only be roughly right. So OPG gets few anchors and bandwidths, and ends wide.
 START_ANCHORS, BANDWIDTHS, WIDER = 200, 4, 1.3
 START_TURNS = 4  # enough for a good start to pull ahead of the others
+FINAL_TURNS = 8  # on all the rows, by when the basis has settled
+SEARCHED = 10_000  # rows in which starts and dimensions are compared
+STRATA = 10  # slices, from each of which equally many of those rows are taken
+
+
+def fit_subspace(Z: Array, law: WorkingLaw, dim: int) -> IndexFit:
+    """Search for a subspace of the given dimension, and finish its fit on all the rows."""
+    rows = searched_rows(Z, law)
+    found = next(islice(fits_by_dimension(Z[rows], law[rows]), dim, None))
+    return fit_index(Z, law, found.eta, FINAL_TURNS)
+
+
+def searched_rows(Z: Array, law: WorkingLaw) -> Array:
+    """Pick rows from each slice, so that a rare class is kept whole.
+
+    Selecting rows by their response alone leaves the central subspace as it is.
+    """
+    if len(Z) <= SEARCHED:
+        return np.arange(len(Z))
+    psi, strata = law.test_functions(), law.strata(STRATA)
+    keys = pd.Series(settled(sampling_keys(Z, psi - psi.mean(axis=0))))
+    places = keys.groupby(strata).rank(method="min")
+    return np.flatnonzero(places <= SEARCHED / (int(strata.max()) + 1))
 
 
 def fits_by_dimension(Z: Array, law: WorkingLaw) -> Iterator[IndexFit]:

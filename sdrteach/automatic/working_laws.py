@@ -10,6 +10,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from ..core.slices import equal_slices
 from ..core.types import Array
 
 DEGREES = (1, 2, 4, 8, 30)  # of freedom: from Cauchy's tails to nearly normal ones
@@ -57,6 +58,10 @@ class Student:
         from scipy.special import ndtr
 
         return np.c_[self.z, np.cos(np.outer(pi * ndtr(self.z), [1, 2, 3]))]
+
+    def strata(self, count: int) -> Array:
+        """Return the slice of each row, among at most ``count``."""
+        return equal_slices(self.z, count)
 
     def log_density(self, theta: Array) -> Array:
         """Return the log density of each response."""
@@ -109,6 +114,10 @@ class Multinomial:
     def test_functions(self) -> Array:
         """Return the indicators of the classes."""
         return self.indicators.T
+
+    def strata(self, count: int) -> Array:
+        """Return the class of each row, however many there are."""
+        return self.indicators.argmax(axis=0)
 
     def log_density(self, theta: Array) -> Array:
         """Return the log probability of each row's class."""

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from .options import check_count, listed
-from .predictors import Predictors, as_array
+from .predictors import Predictors
 from .response import Response
-from .types import Column, Table
+from .tables import as_array, as_pandas
+from .types import Array, Column, Table
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Data:
     y: Response
     n: int
     p: int
+
+    def take(self, rows: Array) -> "Data":
+        """Return the regression in the rows at the given positions."""
+        return check_data(self.X.take(rows), self.y.take(rows))
 
 
 def check_data(X: Table, y: Column, dim: int = 1) -> Data:
@@ -73,13 +78,14 @@ def require_at_most(most: int, count: int, what: str, method: str, remedy: str) 
 
 def match_columns(X: Any, columns: tuple[Hashable, ...] | None, p: int) -> Predictors:
     """Return new rows with their columns in the order of the training data."""
+    X = as_pandas(X)
     if isinstance(X, pd.Series):
         # After a fit to one column, a Series is that column unless it is labelled like a row.
         row = columns is not None and columns[0] in X.index and X.name != columns[0]
         if p > 1 or (row and not isinstance(X.index, pd.RangeIndex)):
             X = X.to_frame().T
     elif p > 1 and not isinstance(X, pd.DataFrame) and as_array(X).ndim == 1:
-        X = [X]
+        X = as_array(X)[None]
     if columns is not None and isinstance(X, pd.DataFrame):
         absent = [name for name in columns if name not in X.columns]
         if absent:

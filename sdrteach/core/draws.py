@@ -4,10 +4,18 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from .options import check_count
+from .progress import progress
 from .threads import one_thread
 from .types import Array
 
+MAX_DRAWS = 100_000  # enough for p-values down to 0.00001
 BUDGET = 500_000  # numbers in the largest array of a batch
+
+
+def check_draws(draws: object) -> int:
+    """Return the number of draws as an int, if it is within the limit."""
+    return check_count("draws", draws, most=MAX_DRAWS)
 
 
 def batch_for(numbers: int) -> int:
@@ -16,8 +24,8 @@ def batch_for(numbers: int) -> int:
 
 
 def batch_sizes(draws: int, batch: int) -> Iterator[int]:
-    """Yield sizes of at most ``batch`` that add up to ``draws``."""
-    for done in range(0, draws, batch):
+    """Yield sizes of at most ``batch`` that add up to ``draws``, under a bar if they are slow."""
+    for done in progress(range(0, draws, batch), "Resampling"):
         yield min(batch, draws - done)
 
 

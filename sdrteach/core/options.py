@@ -5,9 +5,13 @@ from numbers import Integral, Real
 
 import numpy as np
 
+MAX_ITERATIONS = 1_000  # of a fixed-point scheme: each has settled long before
 
-def check_count(name: str, value: object, least: int = 1) -> int:
-    """Return ``value`` as an int, if it is a whole number of at least ``least``."""
+
+def check_count(
+    name: str, value: object, least: int = 1, most: int | None = None
+) -> int:
+    """Return ``value`` as an int, if it is a whole number from ``least`` to ``most``."""
     if (
         isinstance(value, bool)
         or not isinstance(value, int | Integral)
@@ -15,6 +19,10 @@ def check_count(name: str, value: object, least: int = 1) -> int:
     ):
         raise ValueError(
             f"{name} must be a whole number of at least {least}, not {value!r}."
+        )
+    if most is not None and int(value) > most:
+        raise ValueError(
+            f"{name}={int(value):,} is over the limit of {most:,}. Lower {name}."
         )
     return int(value)
 

@@ -8,40 +8,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from .options import listed
+from .tables import as_array, as_pandas, holds_numbers
 from .threads import one_thread
 from .types import Array, Table
 
 BLOCK = 100_000  # numbers in a block: few enough to stay in the processor's cache
 WIDE = 200  # columns from which the products of a block gain from a second thread
-NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
 def row_blocks(n: int, size: int = 2048) -> list[slice]:
     """Cut n rows into blocks, so that the temporary arrays of a sum stay in the cache."""
     return [slice(start, start + size) for start in range(0, n, size)]
-
-
-def holds_numbers(column: Any) -> bool:
-    """Say whether a column holds real numbers, whatever type stores them."""
-    if column.dtype == object:
-        return infer_dtype(column, skipna=True) in NUMBERS
-    return bool(column.dtype.kind in "biuf")
-
-
-def as_array(values: Any) -> Array:
-    """Convert to an array in which each entry keeps its type, and masked entries are missing."""
-    if isinstance(values, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(values), None, values.data)  # type: ignore[call-overload]
-    try:
-        array = np.asarray(values)
-    except ValueError as error:
-        raise ValueError(
-            "The rows differ in length. Give every row one value for each column."
-        ) from error
-    return np.asarray(values, dtype=object) if array.dtype.kind in "US" else array
 
 
 class Predictors:
@@ -60,7 +39,8 @@ class Predictors:
     def __init__(self, X: Table, name: str = "X") -> None:
         self.name = name
         self.columns: tuple[Hashable, ...] | None = None
-        table: Any = X.to_frame() if isinstance(X, pd.Series) else X
+        table = as_pandas(X)
+        table = table.to_frame() if isinstance(table, pd.Series) else table
         if isinstance(table, pd.DataFrame):
             self.columns = tuple(table.columns.tolist())
             if len(set(self.columns)) < len(self.columns):
@@ -144,6 +124,18 @@ class Predictors:
     def values(self) -> Array:
         """Return the whole table as a new array of floats."""
         return self.read(slice(None), np.zeros(self.p))
+
+    def column(self, j: int) -> Array:
+        """Return column j as floats. It may be the caller's own memory."""
+        table = self._table
+        return _floats(table[:, j] if isinstance(table, np.ndarray) else table[j])
+
+    def take(self, rows: slice | Array) -> Any:
+        """Return some rows as floats: a data frame if the columns are named, or else an array."""
+        X = self.read(rows, np.zeros(self.p))
+        return (
+            X if self.columns is None else pd.DataFrame(X, columns=list(self.columns))
+        )
 
     def blocks(self, origin: Array) -> Iterator[tuple[slice, Array]]:
         """Yield the positions and the values, less ``origin``, of successive blocks of rows."""

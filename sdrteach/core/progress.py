@@ -15,7 +15,8 @@ def progress(
 ) -> Iterator[T]:
     """Yield the steps, under a bar once they have taken a while.
 
-    There is no bar without a label, or if the environment variable ``TQDM_DISABLE`` is set.
+    There is a bar only in a terminal or a notebook, and none without a label or if the environment
+    variable ``TQDM_DISABLE`` is set.
     """
     total = len(steps) if isinstance(steps, Sized) else total
     start, remaining = monotonic(), iter(steps)
@@ -32,5 +33,11 @@ def progress(
                 monitor_interval = 0  # or tqdm starts a thread, which a browser cannot
 
             yield from Bar(
-                remaining, label, total, initial=done, miniters=1, leave=False
+                remaining,
+                label,
+                total,
+                initial=done,
+                miniters=1,
+                leave=False,
+                disable=None,
             )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from .predictors import as_array, holds_numbers
+from .tables import as_array, as_pandas, holds_numbers
 from .types import Array, Column
 
 CLASSES = {"string", "bytes", "categorical", "boolean"}
@@ -28,7 +28,7 @@ class Response:
     """
 
     def __init__(self, y: Column) -> None:
-        column: Any = _single_column(y)
+        column: Any = single_column(y, "y")
         name = getattr(column, "name", None)
         self.name = "y" if name is None else str(name)
         self.classes: list[Any] | None = None
@@ -58,6 +58,15 @@ class Response:
                 "is constant, so there is nothing to predict. Use one that varies."
             )
 
+    def take(self, rows: Array) -> pd.Series:
+        """Return some rows, as a column of the same name and kind."""
+        values = self.values[rows]
+        if self.classes is None:
+            return pd.Series(values, name=self.name)
+        return pd.Series(
+            pd.Categorical.from_codes(values, pd.Index(self.classes)), name=self.name
+        )
+
     def refuse(self, reason: str) -> ValueError:
         """Return the error that says what is wrong with this response."""
         return ValueError(f"The response {self.name!r} {reason}")
@@ -81,8 +90,9 @@ class Response:
         return (y - mean) / sd, 2 * (low + width * mean), 2 * (width * sd)
 
 
-def _single_column(y: Any) -> Any:
-    """Unwrap a table of one column."""
+def single_column(y: Any, name: str) -> Any:
+    """Return a Series or a flat array, from any kind of column or a table of one column."""
+    y = as_pandas(y)
     if isinstance(y, pd.Index | pd.api.extensions.ExtensionArray):
         y = pd.Series(y)
     elif not isinstance(y, pd.Series | pd.DataFrame):
@@ -91,6 +101,6 @@ def _single_column(y: Any) -> Any:
         y = y.iloc[:, 0] if isinstance(y, pd.DataFrame) else y[:, 0]
     if y.ndim != 1:
         raise ValueError(
-            f"y must be a single column, but has shape {y.shape}. Pass one response."
+            f"{name} must be a single column, but has shape {y.shape}. Pass one."
         )
     return y

@@ -1,4 +1,4 @@
-"""The rows of a sample: an order that is their own, which of them belong together, and subsets.
+"""The rows of a sample: an order that is their own, copies, and subsets.
 
 Nothing here depends on the order in which the rows were given, or on the units of the columns.
 """
@@ -8,8 +8,6 @@ import pandas as pd
 
 from .data import Data
 from .types import Array
-
-FEW_POINTS = 30  # with fewer distinct rows of X than this, equal rows are no surprise
 
 
 def settled(key: Array) -> Array:
@@ -35,22 +33,6 @@ def equal_rows(table: Array) -> Array:
     table = table + 0.0  # -0.0 and 0.0 would hash apart
     hashes = pd.util.hash_pandas_object(pd.DataFrame(table), index=False)
     return pd.factorize(hashes)[0]
-
-
-def independent_units(data: Data, Z: Array) -> Array:
-    """Number the independent units from 0 in canonical order, and return the unit of each row.
-
-    Copies of a row of (X, y) form one unit, or a model could be tested on what it has memorised.
-    But where X takes few values, or repeats with other responses too, equal rows are independent
-    draws that agree by chance.
-    """
-    order = canonical_order(data, Z)
-    X = data.X.values()[order]
-    copies = equal_rows(np.c_[X, data.y.values[order]])
-    by_chance = equal_rows(X).max() + 1 < max(0.9 * (copies.max() + 1), FEW_POINTS)
-    unit = np.empty(data.n, dtype=int)
-    unit[order] = np.arange(data.n) if by_chance else copies
-    return unit
 
 
 def sampling_keys(Z: Array, Y: Array) -> Array:

@@ -61,6 +61,12 @@ def slice_response(
     return Slices(_labels(y, ordered[edges[1:-1]]), edges[1:] - edges[:-1], option)
 
 
+def equal_slices(y: Array, count: int) -> Array:
+    """Return the slice of each number, among at most ``count`` of nearly equal size."""
+    ordered = np.sort(y)
+    return _labels(y, ordered[_edges(ordered, count)[1:-1]])
+
+
 def _suitable(n: int, p: int, order: int) -> tuple[int, int]:
     """Return the default number of slices, and the fewest rows that a slice should hold.
 
@@ -68,9 +74,18 @@ def _suitable(n: int, p: int, order: int) -> tuple[int, int]:
     in simulations SAVE and DR do best with three slices at n = 15p, and about six at n = 200p.
     """
     if order == 1:
-        return min(isqrt(n // 2), n // (p + 2), MOST_MEANS), FEWEST_ROWS
+        return min(isqrt(n // 2), mean_count(n, p), MOST_MEANS), FEWEST_ROWS
     count = max((n // p).bit_length() - 2, 3)
     return min(count, n // (p + 1), MOST_SPREADS), p + 1
+
+
+def mean_count(n: int, p: int) -> int:
+    """Return how many means, of slices or functions, n rows and p columns can support.
+
+    With few rows to a column it is still five: fewer waste the order of the responses. But the
+    means must leave most of the n - p spare degrees of freedom.
+    """
+    return max(n // (p + 2), min(5, (n - p) // 4))
 
 
 def weighted_count(data: Data) -> int:

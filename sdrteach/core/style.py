@@ -14,7 +14,7 @@ BLACK = "#222222"  #: For the truth, or theory.
 GREY = "#999999"  #: For the background.
 #: The six colours, in order.
 COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
-#: Seven markers, against six colours: 42 classes before a pair comes round again.
+#: Seven markers, against six colours, so 42 classes pass before a pair comes round again.
 MARKERS = "os^Dv<>"
 
 STYLE: dict[Any, Any] = {

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .tables import as_floats
 from .types import Array
 
 TIE = 1e-13  # eigenvalues this close, relative to the largest or to 1, differ by rounding alone
@@ -16,7 +17,7 @@ def projector(A: ArrayLike) -> Array:
 
     A vector counts as one column. The columns need not be orthogonal, or even independent.
     """
-    basis = np.asarray(A, dtype=float)
+    basis = as_floats(A)
     basis = basis[:, None] if basis.ndim == 1 else basis
     if basis.ndim != 2 or not np.isfinite(basis).all():
         raise ValueError(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .predictors import Predictors
 from .subspace import eigen
+from .tables import as_floats
 from .types import Array, Column, Table
 
 EPS = np.finfo(float).eps
@@ -115,8 +116,8 @@ def _by_known_moments(X: Predictors, known: Any, sample: Whitening) -> Whitening
             mean = mean.loc[names]
         if names and isinstance(covariance, pd.DataFrame):
             covariance = covariance.loc[names, names]
-        mean = np.array(mean, dtype=float).reshape(X.p)
-        covariance = np.array(covariance, dtype=float).reshape(X.p, X.p)
+        mean = as_floats(mean).copy().reshape(X.p)
+        covariance = as_floats(covariance).copy().reshape(X.p, X.p)
         with np.errstate(invalid="ignore"):
             sd = np.sqrt(covariance.diagonal())
             if (abs(covariance - covariance.T) <= 1e-6 * sd * sd[:, None]).all():

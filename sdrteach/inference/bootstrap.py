@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.draws import batch_sizes
+from ..core.draws import batch_sizes, check_draws
 from ..core.options import check_count
+from ..core.tables import as_floats
 from ..core.threads import one_thread
 from ..core.types import Array, Seed
 from ..results import TestResult
@@ -86,7 +87,7 @@ def constrained_bootstrap(
         Make up to this many draws at once. Then ``noise(rng, size)`` returns a stack of draws,
         and ``project`` and ``distance`` must also accept stacks along a new first axis.
     draws
-        The number of bootstrap copies.
+        The number of bootstrap copies, at most 100,000.
     rng
         A seed or a NumPy generator.
 
@@ -105,19 +106,18 @@ def constrained_bootstrap(
     ... ).pvalue
     0.001
     """
-    n, draws = check_count("n", n), check_count("draws", draws)
+    n, draws = check_count("n", n), check_draws(draws)
     theta = _checked("estimate", estimate, np.shape(estimate))
     Gamma = []  # the further arguments of the caller's functions
     if covariance is not None:
         Gamma = [_checked("covariance", np.atleast_2d(covariance), (theta.size,) * 2)]
-    sizes: list[tuple[int, ...]] = [()] * draws
-    if batch is not None:
-        sizes = [(size,) for size in batch_sizes(draws, check_count("batch", batch))]
+    sizes = batch_sizes(draws, 1 if batch is None else check_count("batch", batch))
     measure = distance or partial(_least_squares, project, theta.ndim)
     generator = np.random.default_rng(rng)
 
     def errors() -> Iterator[tuple[Array, Any]]:
-        for size in sizes:
+        for count in sizes:
+            size = () if batch is None else (count,)
             drawn = noise(generator, *size)
             error, *Gamma_star = _pair(drawn) if Gamma else [drawn]
             yield _checked("noise", error, size + theta.shape), Gamma_star
@@ -166,7 +166,7 @@ def _pair(drawn: Any) -> tuple[Any, Any]:
 
 
 def _checked(name: str, value: Any, shape: tuple[int, ...]) -> Array:
-    array = np.asarray(value, dtype=float)
+    array = as_floats(value)
     if array.shape != shape:
         raise ValueError(
             f"{name} must give an array of shape {shape}, not {array.shape}."

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.options import check_choice
+from ..core.tables import as_floats
 from ..core.types import Array
 
 
@@ -97,7 +98,7 @@ def weighted_chi2(weights: ArrayLike, approximation: str = "wood") -> Law:
     0.04
     """
     check_choice("approximation", approximation, APPROXIMATIONS)
-    omega = np.asarray(weights, dtype=float).ravel()
+    omega = as_floats(weights).ravel()
     if not (np.isfinite(omega).all() and (omega >= 0).all() and omega.any()):
         raise ValueError("weights must be finite, none negative, and not all zero.")
     unit = float(omega.max())  # the eighth powers of raw weights could overflow

@@ -5,7 +5,7 @@ import numpy as np
 from ..core.data import Data, check_data
 from ..core.matrices import outer, vec
 from ..core.moments import first_moments, in_blocks, slice_moments
-from ..core.options import check_count
+from ..core.options import MAX_ITERATIONS, check_count
 from ..core.slices import (
     Slices,
     require_means,
@@ -60,7 +60,8 @@ def ire(
         The largest number of slices for a numerical response. By default it suits n and p.
         :math:`p(H - 1)` must be below n, and at most 2,000.
     steps
-        How often to fit again, with :math:`R` the residual on the directions just found.
+        How often to fit again, with :math:`R` the residual on the directions just found:
+        at most 1,000.
     moments
         As for :func:`sir`. Nothing is then estimated in whitening, so :math:`R = J`.
 
@@ -71,7 +72,7 @@ def ire(
     (8, 2)
     """
     data = check_data(X, y, dim)
-    check_count("steps", steps, least=0)
+    check_count("steps", steps, least=0, most=MAX_ITERATIONS)
     cut = _slices(data, slices, dim)
 
     sliced = slice_moments(data, cut, moments)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.data import check_data
 from ..core.moments import first_moments, in_blocks, slice_moments
-from ..core.options import check_count, check_flag
+from ..core.options import MAX_ITERATIONS, check_count, check_flag
 from ..core.slices import require_means, slice_response
 from ..core.subspace import leading
 from ..core.types import Array, Column, Table
@@ -63,7 +63,7 @@ def of1(
         Whether :math:`R` is the residual. By default it is, unless ``moments`` are given.
         False gives the thesis's matrix.
     iterations
-        The number of updates.
+        The number of updates, at most 1,000.
 
     Examples
     --------
@@ -74,7 +74,7 @@ def of1(
     data = check_data(X, y, dim)
     if corrected is not None:
         check_flag("corrected", corrected)
-    check_count("iterations", iterations)
+    check_count("iterations", iterations, most=MAX_ITERATIONS)
     cut = slice_response(data, slices, least=dim + 1)
     require_means(data, cut, dim, "OF1")
     if len(cut) > MAX_FUNCTIONS:

@@ -5,9 +5,10 @@ from numpy.typing import ArrayLike
 
 from ..core.data import check_data
 from ..core.moments import slice_outer, slice_spreads
-from ..core.options import check_count, check_flag
+from ..core.options import MAX_ITERATIONS, check_count, check_flag
 from ..core.slices import require_spreads, slice_response, weighted_count
 from ..core.subspace import leading, tied
+from ..core.tables import as_array
 from ..core.types import Array, Column, Table
 from ..core.whitening import Known
 from ..results import Reduction
@@ -73,7 +74,7 @@ def of2(
         The first weights, one for each slice. By default they come from the directions of
         :func:`dr`. The thesis draws them uniformly between 0 and 1, which is less reliable.
     iterations
-        The number of updates.
+        The number of updates, at most 1,000.
     select
         As for :func:`tf2`.
     squared
@@ -87,7 +88,7 @@ def of2(
     """
     data = check_data(X, y, dim)
     check_flag("squared", squared)
-    check_count("iterations", iterations, least=0)
+    check_count("iterations", iterations, least=0, most=MAX_ITERATIONS)
     cut = slice_response(data, slices, order=2, least=weighted_count(data))
     require_spreads(data, cut, "OF2")
 
@@ -123,7 +124,7 @@ def _next_weights(alpha: Array, A_h: Array, B_h: Array, squared: bool) -> Array:
 def _first_weights(start: ArrayLike | None, A_h: Array, B_h: Array) -> Array:
     """Check the caller's weights, or find those with the most signal for their noise."""
     if start is not None:
-        alpha = np.asarray(start)
+        alpha = as_array(start)
         if (
             alpha.shape != (len(A_h),)
             or alpha.dtype.kind not in "biuf"

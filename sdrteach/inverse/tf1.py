@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.data import Data, check_data
 from ..core.moments import function_means, slice_moments
-from ..core.slices import require_means, slice_response
+from ..core.slices import mean_count, require_means, slice_response
 from ..core.subspace import leading
 from ..core.types import Array, Column, Table
 from ..core.whitening import Known, orthonormal
@@ -108,7 +108,7 @@ def _functions(
     normalise: bool,
 ) -> Array:
     """Return the n x K values of the functions, if they are neither too few nor too many."""
-    default = max(min(data.n // (data.p + 2), FUNCTIONS), dim)
+    default = max(min(mean_count(data.n, data.p), FUNCTIONS), dim)
     Psi = family_values(data, family, size, ranks, default)
     white, count = orthonormal(Psi)
     require_functions(count, dim, "TF1")

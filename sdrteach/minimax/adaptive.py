@@ -6,9 +6,9 @@ import numpy as np
 
 from ..core.data import Data, check_data, require_at_most
 from ..core.options import check_count
-from ..core.rows import independent_units
 from ..core.threads import one_thread
 from ..core.types import Array, Column, Seed, Table
+from ..core.units import find_units
 from .composite import Composite, FeatureSample, nested_risks
 from .features import Family, Features
 from .result import AdaptiveFit, Training
@@ -169,7 +169,7 @@ def _prepare(
         if np.ptp(y) == 0:
             raise data.y.refuse("is constant once truncated. Raise truncation.")
     F = features(X)
-    unit = independent_units(data, F.T)
+    unit = find_units(data, None).labels
     sample = FeatureSample(F, y, np.bincount(unit)[unit])
     return Training(
         features, sample, data.y.name, centre, scale, bounds, data.y.classes

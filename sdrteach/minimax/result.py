@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..core.options import check_count
 from ..core.predictors import row_blocks
+from ..core.tables import as_floats
 from ..core.threads import one_thread
 from ..core.types import Array, Table
 from ..results.report import Report
@@ -106,7 +107,7 @@ class AdaptiveFit(Report):
         An index is held within the range that it had in training, and so is the result.
         """
         fit, training = self._fit, self._training
-        u = np.asarray(u, dtype=float)
+        u = as_floats(u)
         u = u.reshape(-1, 1 if self.dim == 1 else u.size) if u.ndim < 2 else u
         if u.shape[1:] != (self.dim,) or np.isnan(u).any():
             raise ValueError(

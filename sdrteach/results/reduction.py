@@ -1,5 +1,6 @@
 """The result of every estimator."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,9 @@ import pandas as pd
 
 from ..core.data import Data, match_columns
 from ..core.types import Array, Table
+from ..core.units import Units
 from ..core.whitening import Whitening
+from ..core.wild import dominant_rows
 from .report import Plotted, Report
 
 PLOTTED = 5_000  # rows kept for the summary plot
@@ -37,6 +40,8 @@ class Reduction(Report):
     weights
         For OF1 and OF2, the values of the optimal test functions on the slices, from the lowest
         slice to the highest. Otherwise None.
+    notes
+        What a reader of the result should know about the data, in sentences.
     """
 
     def __init__(
@@ -47,6 +52,7 @@ class Reduction(Report):
         basis: Array,
         eigenvalues: Array | None = None,
         weights: Array | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         """Express ``basis``, orthonormal in whitened coordinates, in the units of X."""
         if whitening.sample is not None:
@@ -66,7 +72,9 @@ class Reduction(Report):
             rows = np.sort(
                 np.random.default_rng(0).choice(data.n, PLOTTED, replace=False)
             )
-        scores = data.X.read(rows, self.mean) @ self.directions
+        centred = data.X.read(rows, self.mean)
+        self.notes = (*notes, *dominant_rows(data, whitening, centred))
+        scores = centred @ self.directions
         self._plotted = Plotted(
             scores, data.y.values[rows].copy(), data.y.name, data.y.classes
         )
@@ -125,7 +133,7 @@ class Reduction(Report):
             ]
             more = ", ..." if len(shown) < len(self.eigenvalues) else ""
             parts.append(f"Eigenvalues: {', '.join(shown)}{more}")
-        return [*parts, "Standardised loadings:", self.loadings]
+        return [*parts, "Standardised loadings:", self.loadings, *self.notes]
 
 
 class ChosenReduction(Reduction):
@@ -137,6 +145,8 @@ class ChosenReduction(Reduction):
         One row for each dimension tried. ``gain`` is the held-out log-likelihood per row, less
         that of dimension 0, and ``se`` the standard error of its difference from the best gain.
         The choice is the smallest dimension within half a standard error of the best.
+    units
+        The number of independent units that were dealt into folds.
     """
 
     def __init__(
@@ -146,9 +156,11 @@ class ChosenReduction(Reduction):
         whitening: Whitening,
         basis: Array,
         evidence: pd.DataFrame,
+        units: Units,
+        notes: Sequence[str] = (),
     ) -> None:
-        super().__init__(method, data, whitening, basis)
-        self.evidence = evidence
+        super().__init__(method, data, whitening, basis, notes=(str(units), *notes))
+        self.evidence, self.units = evidence, units.count
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the response against the scores, or the evidence if there are no directions."""
@@ -169,6 +181,6 @@ class ChosenReduction(Reduction):
             *(
                 loadings
                 if self.dim
-                else ["No direction helped to predict held-out rows."]
+                else ["No direction helped to predict held-out rows.", *self.notes]
             ),
         ]

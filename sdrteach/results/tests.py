@@ -1,12 +1,13 @@
 """The result of a hypothesis test, and that of rank tests in sequence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..core.types import Array
+from ..core.units import Units
 from .report import Report
 
 
@@ -30,6 +31,10 @@ class TestResult(Report):
         That limit law, with methods ``pdf`` and ``isf`` as in SciPy, or None.
     caveat
         What the test cannot see, if anything.
+    units
+        The number of independent units, or None if the test was not given rows.
+    notes
+        How the rows were used, in sentences.
     """
 
     __test__ = False  # pytest would take the name for a class of tests
@@ -41,6 +46,8 @@ class TestResult(Report):
     null_draws: Array | None = None
     null_law: Any = None
     caveat: str = ""
+    units: int | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def from_draws(
@@ -56,6 +63,10 @@ class TestResult(Report):
         pvalue = (1 + int(reached)) / (1 + len(draws))
         return cls(hypothesis, method, float(statistic), pvalue, draws, caveat=caveat)
 
+    def on(self, units: Units, notes: tuple[str, ...] = ()) -> "TestResult":
+        """Return the result with an account of the rows that it rests on."""
+        return replace(self, units=units.count, notes=(str(units), *notes))
+
     def plot(self, ax: Any = None) -> Any:
         """Draw the null distribution and the observed value on ``ax``, and return the axes."""
         from .plots import null_plot  # Matplotlib is slow to import
@@ -69,6 +80,7 @@ class TestResult(Report):
         return [
             f"Null hypothesis: {self.hypothesis}",
             f"Statistic {self.statistic:.4g}, p-value {self.pvalue:.3g} ({self.method}{draws})",
+            *self.notes,
             *filter(None, [self.caveat]),
         ]
 
@@ -110,4 +122,4 @@ class RankEstimate(Report):
                 "Every rank was rejected. The slices and columns allow no higher one to be tested."
                 + (" Raise slices to test further." if self._few_slices else "")
             )
-        return [*parts, last.caveat]
+        return [*parts, *last.notes, last.caveat]

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 from ..core.draws import batch_for, in_batches, signs
 from ..core.options import check_count, listed
-from ..core.predictors import Predictors, holds_numbers
+from ..core.predictors import Predictors
 from ..core.rows import canonical_order
 from ..core.subspace import complement, eigen
+from ..core.tables import as_array, holds_numbers
 from ..core.types import Array, Column, Seed, Table
 from ..results import TestResult
 from .anchors import choose_anchors
@@ -162,7 +163,7 @@ def _check_direction(X: Predictors, direction: Any) -> tuple[Array, str]:
                 f"direction must be labelled {listed(X.columns)}. Relabel it, or pass a list."
             )
         direction = direction.reindex(list(X.columns))
-    gamma = np.ravel(direction)
+    gamma = as_array(direction).ravel()
     if not (
         len(gamma) == X.p
         and holds_numbers(gamma)

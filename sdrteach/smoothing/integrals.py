@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 
 from ..core.data import require_same_index
 from ..core.options import check_choice
-from ..core.predictors import Predictors, as_array, holds_numbers
+from ..core.predictors import Predictors
+from ..core.tables import as_array, holds_numbers
 from ..core.types import Array, Column, Table
 from .engine import kernel_sums
 from .kernels import Kernel, product_kernel
