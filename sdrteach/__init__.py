@@ -6,6 +6,7 @@ from .core.subspace import distance, projector
 from .inference import (
     constrained_bootstrap,
     dimension_test,
+    direction_test,
     estimate_rank,
     predictor_test,
     rank_test,
@@ -16,7 +17,7 @@ from .inference import (
 from .inverse import cir, dr, hybrid, ire, of1, of2, phd, save, sir, sir2, tf1, tf2
 from .minimax import AdaptiveFit, adaptive_regression
 from .results import ChosenReduction, RankEstimate, Reduction, Stability, TestResult
-from .smoothing import ade, direction_test, kernel_integral, mave, opg, sp
+from .smoothing import ade, kernel_integral, mave, opg, sp
 
 __version__ = "0.2.0"
 

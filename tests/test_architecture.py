@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "smoothing": {"core", "results"},
     "minimax": {"core", "results"},
     "automatic": {"core", "results", "smoothing"},
-    "inference": {"core", "results", "inverse"},
+    "inference": {"core", "results", "inverse", "smoothing", "automatic"},
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.subspace import complement
+from ..core.subspace import complement, eigen
 from ..core.types import Array
 from .surfaces import Surfaces
 from .working_laws import WorkingLaw
@@ -84,6 +84,11 @@ class IndexFit:
     def merit(self) -> float:
         """The leave-one-out log-likelihood."""
         return float(self.law.log_density(self.unseen).sum())
+
+    @property
+    def ordered(self) -> Array:
+        """The basis, turned within its span so that the most informative direction comes first."""
+        return self.eta @ eigen(self.strength)[1]
 
     def log_density(self, Z: Array, law: WorkingLaw) -> Array:
         """Score new rows and their responses. Parameters stay in the range that the fit saw."""

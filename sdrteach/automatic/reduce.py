@@ -1,16 +1,14 @@
 """One call that needs no tuning."""
 
-from ..core.data import Data, check_data
+from ..core.data import Data, check_data, require_at_most
 from ..core.rows import canonical_order
 from ..core.screening import screen
-from ..core.subspace import eigen
 from ..core.threads import one_thread
-from ..core.types import Array, Column, Seed, Table
+from ..core.types import Column, Seed, Table
 from ..core.whitening import whiten
 from ..results import ChosenReduction, Reduction
-from ..smoothing.sample import require_few_columns
+from ..smoothing.sample import MAX_COLUMNS
 from .dimension import evidence, smallest_adequate
-from .index import IndexFit
 from .starts import fit_subspace, searched_rows
 from .working_laws import working_law
 
@@ -71,7 +69,9 @@ def reduce(
     >>> sdr.reduce(X, y, rng=0).dim
     2
     """
-    screened = screen(_check(X, y, dim), X, groups)
+    data = check_data(X, y, 1 if dim is None else dim)
+    require_smoothable(data, dim, "reduce", "use sir, which takes any number")
+    screened = screen(data, X, groups)
     data = screened.data
     whitening = whiten(data.X)
     Z = whitening(data.X)
@@ -79,27 +79,26 @@ def reduce(
 
     with one_thread():
         if dim is not None:
-            eta = _ordered(fit_subspace(Z, law, dim))
+            eta = fit_subspace(Z, law, dim).ordered
             return Reduction("Reduction", data, whitening, eta, notes=screened.notes)
         rows = searched_rows(Z, law)
         unit = screened.units.numbered(canonical_order(data, Z))
         table = evidence(Z[rows], law[rows], unit[rows], rng)
-        eta = _ordered(fit_subspace(Z, law, smallest_adequate(*table.to_numpy().T)))
+        eta = fit_subspace(Z, law, smallest_adequate(*table.to_numpy().T)).ordered
     return ChosenReduction(
         "Reduction", data, whitening, eta, table, screened.units, screened.notes
     )
 
 
-def _ordered(fit: IndexFit) -> Array:
-    return fit.eta @ eigen(fit.strength)[1]
-
-
-def _check(X: Table, y: Column, dim: int | None) -> Data:
-    data = check_data(X, y, 1 if dim is None else dim)
-    require_few_columns(data.p, "reduce")
+def require_smoothable(data: Data, dim: int | None, method: str, remedy: str) -> None:
+    """Refuse a regression that is too large for the working laws and their surfaces."""
+    require_at_most(
+        MAX_COLUMNS, data.p, "columns", method, f"Drop columns, or {remedy}."
+    )
     if dim is not None and dim > MAX_DIM:
         raise ValueError(
-            f"dim={dim} is more than reduce can smooth in: at most {MAX_DIM}. Use sir."
+            f"dim={dim} is more than {method} can smooth in: at most {MAX_DIM}. Lower dim, or "
+            f"{remedy}."
         )
     count = len(data.y.classes or [])
     if count > max(data.n / 2, 2):
@@ -109,7 +108,6 @@ def _check(X: Table, y: Column, dim: int | None) -> Data:
         )
     if count > MAX_CLASSES:
         raise data.y.refuse(
-            f"has {count} classes, and reduce takes at most {MAX_CLASSES}. Convert y if it holds "
-            "numbers, or use sir, which takes any number."
+            f"has {count} classes, and {method} takes at most {MAX_CLASSES}. Convert y if it "
+            f"holds numbers, or {remedy}."
         )
-    return data

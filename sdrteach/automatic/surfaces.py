@@ -28,10 +28,10 @@ class Surfaces:
     not change when the scores are rotated.
     """
 
-    def __init__(self, U: Array) -> None:
+    def __init__(self, U: Array, most_bumps: int = max(BUMPS)) -> None:
         d = U.shape[1]
         self.width = WIDTH * sqrt(d)
-        self.centres = _spread_out(U, BUMPS[min(d, 4)]) / self.width
+        self.centres = _spread_out(U, min(BUMPS[min(d, 4)], most_bumps)) / self.width
         self._pairs = j, k = np.nonzero(np.tri(d))
         self._norms = np.where(j == k, sqrt(0.5), 1)
         self.groups = np.repeat([0, 1, 2], [d, len(j), len(self.centres)])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .data import Data, require_same_index
+from .data import Data
 from .options import listed
 from .types import Array, Column, Table
 from .units import Units, check_groups, find_units
@@ -35,10 +35,7 @@ def screen(
     value was a true one after all. A method that models the ``mean`` of y, and not its ranks,
     must screen y too.
     """
-    labels = None
-    if groups is not None:
-        labels = check_groups(groups, data.n)
-        require_same_index(X, groups, "groups")
+    labels = check_groups(groups, X, data.n)
     data.X.require_finite()
     columns = dict(enumerate(map(data.X.column, range(data.p))))
     if mean and data.y.classes is None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .data import Data
+from .data import Data, require_same_index
 from .options import listed
 from .response import single_column
 from .rows import equal_rows
-from .types import Array, Column
+from .types import Array, Column, Table
 
 FEWEST_GROUPS = 10  # from fewer, neither folds nor random signs can measure the noise
 # Agreement is evidence only in a column with this many values, and on a value that is this rare.
@@ -91,14 +91,17 @@ def find_units(data: Data, groups: Array | None) -> Units:
     return Units(labels, count, reason)
 
 
-def check_groups(groups: Column, n: int) -> Array:
-    """Return the groups of n rows as whole numbers."""
+def check_groups(groups: Column | None, X: Table, n: int) -> Array | None:
+    """Return any groups of the n rows of ``X``, as the caller gave it, as whole numbers."""
+    if groups is None:
+        return None
     column = single_column(groups, "groups")
     if len(column) != n:
         raise ValueError(
             f"X and groups differ in length: {n} rows against {len(column)}. "
             "Pass one label for each row of X."
         )
+    require_same_index(X, groups, "groups")
     labels, names = pd.factorize(column)
     if (labels < 0).any():
         raise ValueError(

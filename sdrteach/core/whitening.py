@@ -37,6 +37,13 @@ class Whitening:
         """Return the whitened predictors, one row for each observation."""
         return X.project(self.mean, self.W)
 
+    def basis(self, B: Array) -> Array:
+        """Return an orthonormal eta such that Z eta spans what XB does. B has full rank."""
+        eta = self.W.T @ (self.covariance @ B)
+        return np.linalg.qr(
+            eta / np.maximum(abs(eta).max(axis=0), np.finfo(float).tiny)
+        ).Q
+
 
 def whiten(X: Predictors, known: Known = None) -> Whitening:
     """Return the `Whitening` of ``data.X`` by its own moments (divisor n), or by known ones."""

@@ -3,8 +3,10 @@
 from ..results.stability import stability_criteria
 from .bootstrap import constrained_bootstrap, constrained_statistics
 from .chi_square import adjusted, rescaled, weighted_chi2, wood
-from .cramer import dimension_test, predictor_test, subspace_test
-from .null_copies import cramer_von_mises, white_residuals
+from .covariance import covariance_statistic, residuals
+from .cramer import cramer_von_mises, white_residuals
+from .direction import direction_test
+from .hypotheses import dimension_test, predictor_test, subspace_test
 from .rank import estimate_rank, rank_test
 from .rank.first_order import elliptical_weights
 from .rank.matrix import rank_covariance, rank_matrix
@@ -16,8 +18,10 @@ __all__ = [
     "adjusted",
     "constrained_bootstrap",
     "constrained_statistics",
+    "covariance_statistic",
     "cramer_von_mises",
     "dimension_test",
+    "direction_test",
     "discrepancy",
     "elliptical_weights",
     "estimate_rank",
@@ -28,6 +32,7 @@ __all__ = [
     "rank_matrix",
     "rank_test",
     "rescaled",
+    "residuals",
     "singular",
     "stability",
     "stability_criteria",

@@ -1,235 +1,145 @@
-"""The three Cramér-von Mises tests: of a dimension, of some predictors, and of a subspace."""
+"""The Cramér-von Mises statistic, and its null copies by random signs and permutations."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..core.data import Data, check_data, match_columns
-from ..core.options import check_count
+from ..core.draws import batch_for, in_batches, signs
+from ..core.rows import canonical_order
+from ..core.screening import Screened
 from ..core.slices import require_means, slice_response
-from ..core.subspace import eigen
-from ..core.types import Array, Column, Seed, Table
-from ..results import Reduction, TestResult
-from .null_copies import SortedSample, beside
-from .refitting import Estimator, fit_with, labelled
-from .wording import SYMMETRIC, directions
-
-METHOD = "Cramér-von Mises statistic, random signs and permutations"
+from ..core.subspace import complement, eigen
+from ..core.types import Array, Seed
+from ..core.whitening import COLLINEAR, whiten
+from ..inverse.cir import cir_matrix, jumps
+from .refitting import Estimator
+from .wording import FIRST_MOMENTS
 
 
-def dimension_test(
-    X: Table, y: Column, dim: int, *, draws: int = 999, rng: Seed = None
-) -> TestResult:
-    r"""Test whether ``dim`` directions are enough, without slices (Portier, 2013, section 2.5.1).
+def cramer_von_mises(V: Array, dF: Array) -> Array:
+    r"""Return :math:`T = n \int \lVert \hat G_V \rVert^2 d\hat F`, for rows sorted by y."""
+    n = len(dF)
+    return n * np.linalg.trace(cir_matrix(V, dF))
 
-    With :math:`\lambda_1 \ge \dots \ge \lambda_p` the eigenvalues of the matrix :math:`M` of
-    :func:`cir`, the statistic for dimension :math:`m` is
 
-    .. math:: T = n \, (\lambda_{m+1} + \dots + \lambda_p).
+class CramerTests:
+    """The three tests on one sample. Each returns a statistic and its null copies.
 
-    A null copy keeps each row's first :math:`m` scores, disturbs the rest, and whitens again. It
-    does so either by a random sign for each row or by permuting the rows. Both kinds are drawn,
-    and the p-value is the larger of their two. The level is only simulated: see
-    :doc:`/notebooks/12_predictors`. The test needs the linearity condition, and cannot see a
-    symmetric link. Its time grows as n times ``draws``.
-
-    Parameters
-    ----------
-    X, y
-        As for :func:`sir`. Classes have no order to sum along, so for them :math:`M` is SIR's.
-    dim
-        The number of directions under the hypothesis: less than p, and less by two or more than
-        the number of distinct responses.
-    draws
-        The number of null copies of each kind.
-    rng
-        A seed or a NumPy generator.
-
-    Examples
-    --------
-    >>> import sdrteach as sdr
-    >>> sdr.dimension_test(*sdr.datasets.concrete(), dim=0, draws=99, rng=0).pvalue
-    0.01
+    The whitened predictors ``Z`` are held sorted by the response.
     """
-    m, sample = check_count("dim", dim, least=0), _sample(X, y)
-    largest = min(sample.data.p, sample.distinct - 1)
-    if m >= largest:
-        raise ValueError(
-            f"dim={m} leaves nothing to test: {sample.data.p} columns and {sample.distinct} "
-            f"distinct responses give at most {largest} whatever the data. Lower dim."
+
+    caveat = FIRST_MOMENTS
+
+    def __init__(self, screened: Screened, draws: int, rng: Seed) -> None:
+        self.data = data = screened.data
+        if data.y.classes is not None:
+            require_means(data, slice_response(data, None), 1, "this test")
+        self.whitening, self.draws, self.rng = whiten(data.X), draws, rng
+        Z = self.whitening(data.X)
+        order = canonical_order(data, Z)
+        self._places = data.y.values[order].argsort(kind="stable")
+        self._rows = order[self._places]
+        self.Z, self._dF = Z[self._rows], jumps(data.y.values[self._rows])
+        self._unit = screened.units.numbered(order)[self._rows]
+        self._permute = not screened.units.related  # a permutation would break units up
+        permutations = " and permutations" * self._permute
+        self.method = f"Cramér-von Mises statistic, random signs{permutations}"
+
+    def dimension(self, m: int) -> tuple[float, Array]:
+        """Test whether any m directions are enough."""
+        distinct = np.count_nonzero(self._dF)
+        if m >= distinct - 1:
+            raise ValueError(
+                f"dim={m} leaves nothing to test: the means of {distinct} distinct responses give "
+                f"at most {distinct - 1} whatever the data. Lower dim."
+            )
+        U, V = self._split(eigen(self._matrix(self.Z))[1][:, :m])
+
+        def T(V: Array) -> Array:
+            eigenvalues = np.linalg.eigvalsh(self._matrix(beside(U, V)))[..., ::-1]
+            return eigenvalues[..., m:].sum(axis=-1)
+
+        return self._with_copies(T(V), T, U, V)
+
+    def given(self, eta: Array, tested: Array | None = None) -> tuple[float, Array]:
+        """Test a fixed orthonormal basis."""
+        U, V = self._split(eta)
+        return self._with_copies(self._statistic(V), self._statistic, U, V)
+
+    def estimated(self, estimator: Estimator, eta: Array) -> tuple[float, Array]:
+        """Test the estimate ``eta``, and fit each copy afresh."""
+        U, V = self._split(eta)
+        axes, y = self.Z.T @ beside(U, V) / self.data.n, self.data.y.take(self._rows)
+
+        def refitted(V_star: Array) -> Array:
+            statistics = []
+            for Z in beside(U, V_star) @ axes.T:
+                # The directions are orthonormal, as Z is white.
+                B = estimator(Z, y, eta.shape[1]).directions
+                statistics.append(self._statistic(Z - Z @ B @ B.T))
+            return np.array(statistics)
+
+        return self._with_copies(self._statistic(V), refitted, U, V)
+
+    def _matrix(self, Z: Array) -> Array:
+        """Return n times CIR's matrix, for one sample or a stack. Classes get SIR's."""
+        if self.data.y.classes is None:
+            return self.data.n * cir_matrix(Z, self._dF)
+        sizes = np.bincount(self.data.y.values)
+        sums = np.add.reduceat(Z, sizes.cumsum() - sizes, axis=-2)
+        return sums.mT / sizes @ sums
+
+    def _statistic(self, V: Array) -> Array:
+        if self.data.y.classes is None:
+            return cramer_von_mises(V, self._dF)
+        return np.linalg.trace(self._matrix(V))
+
+    def _split(self, eta: Array) -> tuple[Array, Array]:
+        """Return white coordinates U for the span of ``eta``, and V for its complement."""
+        return self.Z @ eta, self.Z @ complement(eta)
+
+    def _with_copies(
+        self, T: Array, statistic: Callable[[Array], Array], U: Array, V: Array
+    ) -> tuple[float, Array]:
+        """Return T, and ``statistic(V*)`` for copies V* of V that say nothing about y beyond U.
+
+        Random signs allow the spread of V to vary with U, but reject far too often if V and y are
+        both rare events. Permutations do the reverse. So each quantile is the larger of the two.
+        """
+        n, generator = self.data.n, np.random.default_rng(self.rng)
+        # A residual on U is too small where U is far out. Its leave-one-out version is not.
+        leverage = (1 + (U**2).sum(axis=1, keepdims=True)) / n
+        left_out = V / np.maximum(1 - leverage, COLLINEAR)
+        canonical = V[self._places.argsort()]
+
+        def draw(size: int) -> Array:
+            s = signs(generator, (size, self._unit.max() + 1))[:, self._unit]
+            copies = [s[:, :, None] * left_out]
+            if self._permute:
+                rows = generator.permuted(np.tile(np.arange(n), (size, 1)), axis=1)
+                copies.append(canonical[rows[:, self._places]])
+            return np.column_stack([statistic(white_residuals(R, U)) for R in copies])
+
+        both = in_batches(draw, self.draws, batch_for(2 * self.Z.size))
+        # T has no units. Rounded, a value that is 0 in exact arithmetic ties with its like.
+        T, copies = (
+            np.maximum(t, 0).round(12) for t in (T, np.sort(both, axis=0).max(axis=1))
         )
-    U, V = sample.split(eigen(sample.matrix(sample.Z))[1][:, :m])
-
-    def T(V: Array) -> Array:
-        eigenvalues = np.linalg.eigvalsh(sample.matrix(beside(U, V)))[..., ::-1]
-        return eigenvalues[..., m:].sum(axis=-1)
-
-    hypothesis = f"{sample.data.y.name} depends on {directions(m)}"
-    return _result(hypothesis, T(V), sample.null_draws(T, U, V, draws, rng))
+        return float(T), copies
 
 
-def predictor_test(
-    X: Table,
-    y: Column,
-    columns: Hashable | Iterable[Hashable],
-    *,
-    draws: int = 999,
-    rng: Seed = None,
-) -> TestResult:
-    r"""Test whether some predictors add anything to the others (Portier, 2013, section 2.5.2).
-
-    With :math:`V` the whitened residuals of those predictors on the others,
-
-    .. math::
-
-        T = n \int \lVert \mathbb{E}_n[V \, \mathbf{1}\{Y \le t\}] \rVert^2 \, dF_n(t).
-
-    The thesis uses the predictors in place of their residuals, and so flags one that is merely
-    correlated with an active one. For that marginal test, pass an X that holds only ``columns``.
-
-    Null copies of :math:`V` are made as in :func:`dimension_test`. The level is only simulated: see
-    :doc:`/notebooks/12_predictors`. The mean of the tested predictors given the others must be
-    linear: if it is curved, add the curved terms to X. The test cannot see a symmetric effect.
-
-    Parameters
-    ----------
-    X, y, draws, rng
-        As for :func:`dimension_test`.
-    columns
-        A column, or several to be tested together, by name or by position from 0. If any column
-        of X is named by a whole number, whole numbers are read as names.
-
-    Examples
-    --------
-    >>> import sdrteach as sdr
-    >>> sdr.predictor_test(*sdr.datasets.concrete(), "age", draws=99, rng=0).pvalue
-    0.01
-    """
-    sample = _sample(X, y)
-    data = sample.data
-    tested = data.X.marked(columns)
-    given = "" if tested.all() else ", given the other columns"
-    hypothesis = f"{data.y.name} does not depend on {data.X.describe(tested)}{given}"
-    return _given(sample, np.eye(data.p)[:, ~tested], hypothesis, draws, rng)
+def white_residuals(R: Array, U: Array) -> Array:
+    """Regress each table of the stack R on a constant and the white U, and whiten what is left."""
+    n = len(U)
+    ones_and_U = np.column_stack([np.ones(n), U])
+    R = R - ones_and_U @ (ones_and_U.T @ R / n)
+    values, vectors = np.linalg.eigh(R.mT @ R / n)
+    sd = np.sqrt(
+        np.maximum(values, COLLINEAR)
+    )  # a tiny copy can be flat in some direction
+    return R @ (vectors / sd[..., None, :] @ vectors.mT)
 
 
-def subspace_test(
-    X: Table,
-    y: Column,
-    subspace: Estimator | ArrayLike,
-    dim: int | None = None,
-    *,
-    draws: int = 999,
-    rng: Seed = None,
-) -> TestResult:
-    r"""Test whether a subspace holds all that X says about y (Portier, 2013, section 2.5.3).
-
-    With :math:`Q` the projector onto its complement in whitened coordinates, and :math:`M` the
-    matrix of :func:`cir`,
-
-    .. math:: T = n \operatorname{tr}(Q M).
-
-    Null copies of :math:`QZ` are made as in :func:`dimension_test`. If the subspace is estimated,
-    every copy is fitted afresh, so the test costs twice ``draws`` fits. The level is only
-    simulated: see :doc:`/notebooks/12_predictors`. The test needs the linearity condition, and
-    cannot see that a direction with a symmetric link is missing.
-
-    Parameters
-    ----------
-    X, y, draws, rng
-        As for :func:`dimension_test`.
-    subspace
-        An estimator such as ``sdr.dr``, which is called as ``subspace(X, y, dim)``. Or a basis in
-        the units of X, with one row for each predictor, chosen without looking at these data.
-    dim
-        For an estimator, the number of directions: less than p.
-
-    Examples
-    --------
-    >>> import sdrteach as sdr
-    >>> X, y = sdr.datasets.wine()
-    >>> sdr.subspace_test(X, y, sdr.sir, dim=1, draws=99, rng=0).pvalue
-    0.01
-    """
-    sample = _sample(X, y)
-    data = sample.data
-    only = f"{data.y.name} depends on the predictors only through"
-    if not callable(subspace):
-        B = _basis(data, subspace, dim)
-        return _given(sample, B, f"{only} the given subspace", draws, rng)
-    if check_count("dim", dim) >= data.p:
-        raise ValueError(
-            f"dim={dim} leaves nothing to test in {data.p} columns. Lower dim."
-        )
-    fit = fit_with(subspace, X, y, dim)
-    U, V = sample.split(_whitened(sample, fit.directions))
-    axes, response = sample.Z.T @ beside(U, V) / data.n, labelled(data, sample.y)
-
-    def refitted(V_star: Array) -> Array:
-        statistics = []
-        for Z in beside(U, V_star) @ axes.T:
-            # The directions are orthonormal, as Z is white.
-            eta = subspace(Z, response, fit.dim).directions
-            statistics.append(sample.statistic(Z - Z @ eta @ eta.T))
-        return np.array(statistics)
-
-    hypothesis = f"{only} the subspace of dimension {dim} that {fit.method} estimates"
-    null_draws = sample.null_draws(refitted, U, V, draws, rng)
-    return _result(hypothesis, sample.statistic(V), null_draws)
-
-
-def _given(
-    sample: SortedSample, B: Array, hypothesis: str, draws: int, rng: Seed
-) -> TestResult:
-    """Test whether y depends on X only through B'X, for a fixed B."""
-    U, V = sample.split(_whitened(sample, B))
-    T = sample.statistic
-    return _result(hypothesis, T(V), sample.null_draws(T, U, V, draws, rng))
-
-
-def _result(hypothesis: str, T: Any, null_draws: Array) -> TestResult:
-    # T has no units. Rounded, a value that is 0 in exact arithmetic ties with its like.
-    T, null_draws = (np.maximum(t, 0).round(12) for t in (T, null_draws))
-    return TestResult.from_draws(hypothesis, METHOD, float(T), null_draws, SYMMETRIC)
-
-
-def _sample(X: Table, y: Column) -> SortedSample:
-    data = check_data(X, y)
-    if data.y.classes is not None:
-        require_means(data, slice_response(data, None), 1, "this test")
-    return SortedSample(data)
-
-
-def _whitened(sample: SortedSample, B: Array) -> Array:
-    """Return eta such that Z eta = (X - mean) B, up to the lengths of its columns."""
-    eta = sample.whitening.W.T @ (sample.whitening.covariance @ B)
-    eta /= np.maximum(abs(eta).max(axis=0), np.finfo(float).tiny)
-    if B.size and np.linalg.svd(eta, compute_uv=False)[-1] < 1e-8:
-        raise ValueError("The columns of subspace are zero or dependent. Pass a basis.")
-    return eta
-
-
-def _basis(data: Data, subspace: Any, dim: int | None) -> Array:
-    """Check a basis that was chosen in advance. Labelled rows are matched by name."""
-    if isinstance(subspace, Reduction):
-        raise ValueError(
-            "A subspace that was fitted to these data must be refitted in every draw: pass the "
-            "estimator and dim. If it was fitted to other data, pass its directions."
-        )
-    try:
-        rows = subspace.T if hasattr(subspace, "loc") else np.transpose(subspace)
-        B = match_columns(rows, data.X.columns, data.p).values().T
-    except ValueError:
-        B = np.full((1, 1), np.nan)
-    if (
-        not np.isfinite(B).all()
-        or B.shape[1] >= data.p
-        or dim not in (None, B.shape[1])
-    ):
-        raise ValueError(
-            f"subspace must be an estimator, or finite numbers in {data.p} rows, one for each "
-            "column of X, and in fewer columns than that (dim of them, if dim is given)."
-        )
-    return B
+def beside(U: Array, V: Array) -> Array:
+    """Put the columns of U before those of each V in a stack."""
+    return np.concatenate([np.broadcast_to(U, V.shape[:-1] + U.shape[1:]), V], axis=-1)

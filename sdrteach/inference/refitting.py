@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import pandas as pd
-
-from ..core.data import Data
-from ..core.types import Array, Column, Table
+from ..core.types import Column, Table
 from ..results import Reduction
 
 Estimator: TypeAlias = Callable[[Any, Any, int], Reduction]
@@ -21,8 +18,3 @@ def fit_with(estimator: Any, X: Table, y: Column, dim: int | None) -> Reduction:
             "returns a Reduction. Set its options with functools.partial."
         )
     return fit
-
-
-def labelled(data: Data, values: Array) -> Column:
-    """Turn some of ``data.y.values`` into a response of the same kind, for an estimator."""
-    return values if data.y.classes is None else pd.Categorical(values)

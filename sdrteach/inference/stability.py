@@ -13,7 +13,7 @@ from ..core.subspace import distance
 from ..core.types import Array, Column, Seed, Table
 from ..core.whitening import Whitening, whiten
 from ..results import Reduction, Stability
-from .refitting import Estimator, fit_with, labelled
+from .refitting import Estimator, fit_with
 
 
 def nearest_rotation(eta_star: Array, eta: Array) -> Array:
@@ -116,7 +116,7 @@ def _refits(
         if data.X.columns is not None:
             X = pd.DataFrame(X, columns=list(data.X.columns))
         try:
-            copy = estimator(X, labelled(data, data.y.values[rows]), dim)
+            copy = estimator(X, data.y.take(rows), dim)
             fitted += 1
         except ValueError as error:
             copy, refused = None, refused + 1

@@ -1,12 +1,12 @@
 """Sentences that several results share."""
 
-SYMMETRIC = (
-    "This test uses first moments: it cannot see a symmetric effect such as y = x^2, and can "
-    "mistake a curved relation between predictors for an effect on y."
+FIRST_MOMENTS = (
+    "This test compares first moments. They count directions only under the linearity condition, "
+    "and miss a symmetric effect such as y = x^2."
 )
-ELLIPTICAL = (
-    "This test assumes elliptical predictors: skewed or discrete ones can add directions. It "
-    "cannot see a change of spread that is the same in every direction."
+SECOND_MOMENTS = (
+    "This test compares first and second moments. They count directions only for elliptical "
+    "predictors, and miss a change of spread that is the same in every direction."
 )
 
 

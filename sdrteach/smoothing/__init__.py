@@ -1,6 +1,6 @@
 """Methods that smooth over the predictors, and so need no linearity condition."""
 
-from .direction import direction_test, largest_moment
+from .direction import largest_moment
 from .gradients import ade, ade_vector, neighbourhood_shape, opg, opg_matrix
 from .integrals import (
     kernel_integral,
@@ -19,7 +19,6 @@ __all__ = [
     "ade_vector",
     "bump_moments",
     "detrended_moments",
-    "direction_test",
     "kernel_integral",
     "largest_moment",
     "leave_one_out",

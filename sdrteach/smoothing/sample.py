@@ -37,7 +37,11 @@ def prepare(
     method: str, X: Table, y: Column, dim: int, *, all_pairs: bool = False
 ) -> AnchoredSample:
     """Check and standardise a regression. With ``all_pairs``, the number of rows is limited."""
-    data = check_data(X, y, dim)
+    return anchored(method, check_data(X, y, dim), all_pairs)
+
+
+def anchored(method: str, data: Data, all_pairs: bool) -> AnchoredSample:
+    """Do the same for a regression that has been checked."""
     require_few_columns(data.p, method)
     if all_pairs:
         require_few_rows(data.n, method, "use mave or sir, which take any number")

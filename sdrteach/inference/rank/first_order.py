@@ -11,7 +11,7 @@ from ...results import TestResult
 from ..bootstrap import constrained_bootstrap
 from ..chi_square import Law, weighted_chi2
 from .matrix import SlicedMatrix
-from .multipliers import ROWS, Multipliers
+from .multipliers import Multipliers
 from .statistics import (
     discrepancy,
     singular,
@@ -70,8 +70,8 @@ def studentised_bootstrap(
         covariance=matrix.invertible_Gamma,
         distance=_studentised(statistic, m),
         n=matrix.n,
-        batch=batch_for(
-            max(matrix.C.size**2, (matrix.K + 1) * (matrix.p + 1) ** 2, ROWS)
+        batch=multipliers.batch(
+            max(matrix.C.size**2, (matrix.K + 1) * (matrix.p + 1) ** 2), matrix.C.size
         ),
         draws=draws,
         rng=rng,
@@ -88,14 +88,15 @@ def limit_test(
     else:
         value = n * float(_studentised(statistic, m)(C, matrix.invertible_Gamma))
     if calibration == "chi2":
-        law = Law(((matrix.p - m) * (matrix.K - m),))
+        scale = matrix.design_effect(m) if statistic == "singular" else 1
+        law = Law(((matrix.p - m) * (matrix.K - m),), scale)
     else:
         if calibration == "weighted":
             U, _, Vt = np.linalg.svd(C)
             omega = elliptical_weights(
                 matrix.pi, matrix.S, matrix.Psi, U[:, m:], Vt[m:].T
             )
-            calibration = "wood"
+            omega, calibration = omega * matrix.design_effect(m), "wood"
         else:
             omega = np.linalg.eigvalsh(trailing(C, matrix.Gamma, m)[1])
         # The floor is for data with no noise at all, whose statistic is 0 up to rounding.

@@ -6,15 +6,18 @@ import numpy as np
 
 from ...core.data import Data
 from ...core.matrices import kron_sum, outer, vec
-from ...core.moments import slice_spreads
-from ...core.rows import settled
+from ...core.moments import slice_spreads, slice_sums
+from ...core.rows import canonical_order, settled
 from ...core.slices import Slices
 from ...core.types import Array
+from ...core.units import Units
 from ...core.whitening import COLLINEAR
 from ...inverse.discrepancy import MAX_MOMENTS
+from .statistics import trailing
 
 # When pooling, a slice's total variance is raised to this share of the average. Set by simulation.
 LEAST_SPREAD = 0.8
+MOST_UNITS = 20_000  # more are bundled, which is as valid and bounds the memory
 
 
 def rank_matrix(pi: Array, m: Array, Psi: Array) -> Array:
@@ -42,7 +45,8 @@ class SlicedMatrix:
     ``whiten`` is true, Z is the centred X: in either case it is ``(X - mean) @ W``.
     """
 
-    def __init__(self, data: Data, slices: Slices, whiten: bool) -> None:
+    def __init__(self, data: Data, slices: Slices, whiten: bool, units: Units) -> None:
+        self.units = units
         self.data, self.n, self.p, self.K = data, data.n, data.p, len(slices) - 1
         sliced = slice_spreads(data, slices)
         self.labels, self.whiten, self.whitening = (
@@ -67,17 +71,52 @@ class SlicedMatrix:
 
     @cached_property
     def Gamma(self) -> Array:
-        """The sample covariance of vec(Z Psi'), with divisor n - 1."""
-        return self.covariance(self.S) * self.n / (self.n - 1)
+        """The sample covariance of vec(Z Psi'). Related rows are first added up within units."""
+        if not self.units.related:
+            return self.covariance(self.S) * self.n / (self.n - 1)
+        zeta = self.unit_terms
+        return zeta.T @ zeta / self.n * len(zeta) / (len(zeta) - 1)
+
+    @cached_property
+    def canonical_rows(self) -> Array:
+        """The rows, in the order in which they get their random numbers."""
+        return canonical_order(self.data, self.whitening(self.data.X))
+
+    @cached_property
+    def unit(self) -> Array:
+        """The unit of each row."""
+        return self.units.numbered(self.canonical_rows) % MOST_UNITS
+
+    @cached_property
+    def unit_terms(self) -> Array:
+        """For each unit, the sum of vec(Z Psi' - C) over its rows."""
+        self._require_few_moments()
+        count, H = self.unit.max() + 1, self.K + 1
+        cells = self.unit * H + self.order.argsort()[self.labels]
+        sums = slice_sums(
+            cells, count * H, self.data.X.project(self.whitening.mean, self.W)
+        )
+        terms = sums.reshape(count, H, -1).mT @ self.Psi
+        return vec(terms - np.bincount(self.unit)[:, None, None] * self.C)
+
+    def design_effect(self, m: int) -> float:
+        """Return the factor by which related rows raise the noise beyond the rank m."""
+        if not self.units.related:
+            return 1
+        pair = (
+            trailing(self.C, G, m)[1].trace()
+            for G in (self.Gamma, self.covariance(self.S))
+        )
+        return next(pair) / max(next(pair), np.finfo(float).tiny)
 
     @cached_property
     def invertible_Gamma(self) -> Array:
         """Gamma, for the statistics that invert it."""
         remedy = "Use fewer slices or columns, or statistic='singular'."
-        if self.n <= self.C.size:
+        if self.units.count <= self.C.size:
             raise ValueError(
-                f"This statistic needs the covariance of {self.C.size} moments, and {self.n} "
-                f"rows are too few to estimate it. {remedy}"
+                f"This statistic needs the covariance of {self.C.size} moments, and "
+                f"{self.units.count} independent rows are too few to estimate it. {remedy}"
             )
         variance = self.pi @ np.linalg.diagonal(
             self.S
@@ -91,17 +130,20 @@ class SlicedMatrix:
         return self.Gamma
 
     def covariance(self, S: Array) -> Array:
-        """Return `rank_covariance` for slices with the second moments S, unless it is too large."""
+        """Return `rank_covariance` for independent rows, in slices with the second moments S."""
+        self._require_few_moments()
+        return rank_covariance(self.pi, S, self.Psi, self.C)
+
+    def _require_few_moments(self) -> None:
         if self.C.size > MAX_MOMENTS:
             raise ValueError(
                 f"{self.p} columns and {self.K + 1} slices or classes give {self.C.size:,} "
                 f"moments, and their covariance is limited to {MAX_MOMENTS:,}. Use fewer of "
                 "either, or statistic='singular' with calibration='weighted'."
             )
-        return rank_covariance(self.pi, S, self.Psi, self.C)
 
-    def pooled_S(self) -> Array:
-        """Return S with each slice's covariance moved part of the way to their average.
+    def pooled_Gamma(self) -> Array:
+        """Return Gamma with each slice's covariance moved part of the way to their average.
 
         From few rows a covariance has eigenvalues that are too far apart: unpooled, a 5% test has
         level 2% at n = 100 and p = 10, and 40% for a rare event on one rare column. The move is
@@ -114,7 +156,14 @@ class SlicedMatrix:
         blocks = (x @ self.W for _, x in self.data.X.blocks(self.whitening.mean))
         fourth = sum((np.vecdot(z, z) ** 2).sum() for z in blocks) / self.n
         rows = 2 * fourth / self.p  # the weight of the target: 2(p + 2) for normal Z
-        return self.S + (rows / (rows + self.n * self.pi))[:, None, None] * (target - V)
+        move = rows / (rows + self.units.count * self.pi)
+        pooled = self.covariance(self.S + move[:, None, None] * (target - V))
+        if not self.units.related:
+            return pooled
+        # The units' own covariance moves as far, to that of independent rows made equally large.
+        return (1 - move.mean()) * self.Gamma + move.mean() * self.design_effect(
+            0
+        ) * pooled
 
 
 def orthonormal_contrasts(pi: Array, whiten: bool) -> Array:

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from ...core.draws import batch_for
+from ...core.draws import batch_for, signs
 from ...core.matrices import outer, unvec, vec
 from ...core.predictors import row_blocks
-from ...core.rows import canonical_order, settled
+from ...core.rows import settled
 from ...core.types import Array
 from .matrix import SlicedMatrix, rank_covariance, rank_matrix
 
@@ -27,7 +27,7 @@ def multiplier_error(
 
 
 class Multipliers:
-    """Draws of the error of ``matrix.C``, each with a random weight on every row."""
+    """Draws of the error of ``matrix.C``, each with a random weight on every unit."""
 
     def __init__(self, matrix: SlicedMatrix) -> None:
         self.matrix = matrix
@@ -44,9 +44,17 @@ class Multipliers:
     def studentised_errors(self, rng: Generator, size: int) -> tuple[Array, Array]:
         """Draw `multiplier_error`, and the sample covariance of the terms that it averages."""
         pi, Psi, C, n = self.matrix.pi, self.matrix.Psi, self.matrix.C, self.matrix.n
+        if self.matrix.units.related:
+            zeta = self.matrix.unit_terms
+            terms = rng.standard_normal((size, len(zeta), 1)) * zeta
+            error = terms.sum(axis=1) / n
+            terms -= terms.mean(axis=1, keepdims=True)
+            return unvec(error, len(C)), terms.mT @ terms / n * len(zeta) / (
+                len(zeta) - 1
+            )
 
-        def w_and_squares(count: int) -> Array:
-            w = rng.standard_normal((size, count))
+        def w_and_squares(rows: Array) -> Array:
+            w = rng.standard_normal((size, len(rows)))
             return np.stack([w, w**2])
 
         T = self.weighted_products(w_and_squares) / pi[:, None, None]
@@ -63,15 +71,27 @@ class Multipliers:
         Gamma *= n / (n - 1)
         return error, Gamma
 
-    def weighted_products(self, weights: Callable[[int], Array]) -> Array:
+    def signed_products(self, rng: Generator, size: int) -> Array:
+        """Draw `weighted_products` with a random sign for each unit."""
+        if not self.matrix.units.related:
+            return self.weighted_products(lambda rows: signs(rng, (size, len(rows))))
+        s = signs(rng, (size, self.matrix.unit.max() + 1))
+        return self.weighted_products(lambda rows: s[:, self.matrix.unit[rows]])
+
+    def batch(self, numbers: int, per_unit: int) -> int:
+        """Return how many draws to make at once, if each holds so many numbers, or per unit."""
+        units = self.matrix.units
+        return batch_for(max(numbers, ROWS, units.related * per_unit * units.count))
+
+    def weighted_products(self, weights: Callable[[Array], Array]) -> Array:
         """Return each slice's sum of w_i a_i a_i' / n, for a_i = (Z_i, 1).
 
-        ``weights(count)`` draws the w_i of so many rows, in its last axis.
+        ``weights(rows)`` gives the w_i of some rows, in its last axis.
         """
         sums = [
             sum(
-                weights(len(a)) @ outer(a, a).reshape(len(a), -1)
-                for a in self._blocks(rows)
+                weights(i) @ outer(a, a).reshape(len(a), -1)
+                for i, a in self._blocks(rows)
             )
             for rows in self._rows_by_slice
         ]
@@ -82,7 +102,10 @@ class Multipliers:
     def _root(self) -> Array:
         """A root of the error's covariance, with which a seed ignores the order of columns."""
         matrix = self.matrix
-        Gamma = matrix.covariance(matrix.pooled_S() if matrix.whiten else matrix.S)
+        shrink = (
+            1 - 1 / matrix.units.count
+        )  # the multipliers' own covariance has no such divisor
+        Gamma = matrix.pooled_Gamma() if matrix.whiten else matrix.Gamma * shrink
         values, vectors = np.linalg.eigh(Gamma / matrix.n)
         root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
         key = settled(matrix.C[:, 0])
@@ -93,14 +116,14 @@ class Multipliers:
     @cached_property
     def _rows_by_slice(self) -> list[Array]:
         matrix = self.matrix
-        rows = canonical_order(matrix.data, matrix.whitening(matrix.data.X))
+        rows = matrix.canonical_rows
         return [rows[matrix.labels[rows] == h] for h in matrix.order]
 
-    def _blocks(self, rows: Array) -> Iterator[Array]:
-        """Yield (Z_i, 1) for the given rows, a few at a time."""
+    def _blocks(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+        """Yield a few of the given rows at a time, with their (Z_i, 1)."""
         matrix = self.matrix
         for block in row_blocks(len(rows), min(ROWS, batch_for((matrix.p + 1) ** 2))):
             x = matrix.data.X.read(rows[block], matrix.whitening.mean)
             a = np.ones((len(x), matrix.p + 1))
             a[:, :-1] = x @ matrix.W
-            yield a
+            yield rows[block], a

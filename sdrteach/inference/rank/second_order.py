@@ -11,11 +11,10 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from ...core.draws import batch_for, signs
 from ...core.types import Array, Seed
 from ...results import TestResult
 from ..bootstrap import constrained_bootstrap
-from .multipliers import ROWS, Multipliers
+from .multipliers import Multipliers
 
 ROUNDS = 6  # of choosing the subspace and the lambda_j in turn: the same for every draw of a stack
 MAX_COLUMNS = 100  # the limit on p: each round of each draw takes time as its cube
@@ -56,7 +55,7 @@ def second_order_test(
     c = M_c[:, :, p] / np.sqrt(2)
 
     def errors(rng: Generator, size: int) -> Array:
-        T = multipliers.weighted_products(lambda count: signs(rng, (size, count)))
+        T = multipliers.signed_products(rng, size)
         z_bar, w_bar = T[:, :, :p, p].sum(axis=1), T[:, :, p, p].sum(axis=1)
         error = blocks(T) - w_bar[:, None, None, None] * M_c
         # The mean of X was estimated too, and its error moves N_j. So does that of the
@@ -70,7 +69,7 @@ def second_order_test(
         partial(nearest, m=m),
         errors,
         n=matrix.n,
-        batch=batch_for(max(products.size, ROWS)),
+        batch=multipliers.batch(products.size, 1),
         draws=draws,
         rng=rng,
     )

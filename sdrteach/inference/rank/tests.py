@@ -1,10 +1,11 @@
-"""How many directions: a test of one rank, and those tests in sequence."""
+"""A test of one rank, and those tests in sequence."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.data import check_data, require_at_most
+from ...core.draws import check_draws
 from ...core.options import (
     check_choice,
     check_count,
@@ -14,8 +15,9 @@ from ...core.options import (
 )
 from ...core.slices import require_means, require_spreads, slice_response
 from ...core.types import Column, Seed, Table
+from ...core.units import check_groups, find_units
 from ...results import RankEstimate, TestResult
-from ..wording import ELLIPTICAL, SYMMETRIC, directions
+from ..wording import FIRST_MOMENTS, SECOND_MOMENTS, directions
 from .first_order import limit_test, singular_bootstrap, studentised_bootstrap
 from .matrix import SlicedMatrix
 from .multipliers import Multipliers
@@ -34,9 +36,7 @@ CALIBRATIONS = {
     "adjusted": "adjusted chi-square law",
     "weighted": "weighted chi-square law for elliptical predictors",
 }
-SECOND_ORDER = (
-    "Try order=2 as well, unless X has 0/1 columns or is far from elliptical."
-)
+MAX_SLICES = 500  # their contrasts take memory as the square, and time as the cube
 DEFAULTS = ("singular", "bootstrap", True)
 
 
@@ -50,10 +50,11 @@ def rank_test(
     order: int = 1,
     whiten: bool = True,
     slices: int | None = 5,
+    groups: Column | None = None,
     draws: int = 999,
     rng: Seed = None,
 ) -> TestResult:
-    r"""Test whether ``rank`` directions are enough (Portier, 2013, chapter 3).
+    r"""Test whether the slices' moments have at most a given rank (Portier, 2013, chapter 3).
 
     Let :math:`\Psi` hold :math:`H - 1` contrasts of the slice indicators. The hypothesis is that
     :math:`C = \mathbb{E}[Z \Psi(Y)^\top]` has rank at most :math:`m`. With :math:`\Gamma` the
@@ -71,15 +72,15 @@ def rank_test(
     :doc:`/notebooks/10_rank` and :doc:`/notebooks/11_bootstrap` prove that the level is right in
     the limit, for fixed slices and rank exactly :math:`m`. Below that rank, a test rejects less
     often than its level. Under the linearity condition, the rank is at most the dimension of the
-    central subspace.
+    central subspace. Without it the rank can be larger: :func:`dimension_test` asks about the
+    directions themselves.
 
     Parameters
     ----------
     X, y
         As for :func:`sir`.
     rank
-        The number of directions under the hypothesis: less than p, and for ``order=1`` less than
-        H - 1.
+        The rank under the hypothesis: less than p, and for ``order=1`` less than H - 1.
     statistic
         ``"singular"``, ``"wald"`` or ``"discrepancy"``, for :math:`\Lambda_1`, :math:`\Lambda_2`
         or :math:`\Lambda_3`. The last two need :math:`\Gamma` to be invertible, and so more than
@@ -104,8 +105,12 @@ def rank_test(
         bootstrap of :math:`\Lambda_1` in small samples, by partly pooling the slices' covariances.
     slices
         The largest number of slices for a numerical response, or None for one that suits n and p.
+        At most 500.
+    groups
+        A label for each row, if :ref:`rows are related <related-rows>`. The terms of a group are
+        then added up before their covariance is taken. ``"weighted"``, and Li's test, are rescaled.
     draws
-        The number of bootstrap copies.
+        The number of bootstrap copies, at most 100,000.
     rng
         A seed or a NumPy generator.
 
@@ -115,7 +120,7 @@ def rank_test(
     >>> sdr.rank_test(*sdr.datasets.wine(), rank=1, rng=0).pvalue
     0.001
     """
-    tests = RankTests(X, y, order, whiten, slices)
+    tests = RankTests(X, y, order, whiten, slices, groups)
     return tests.run(rank, statistic, calibration, draws, rng)
 
 
@@ -123,7 +128,13 @@ class RankTests:
     """The tests of any rank on one sample, whose moments are taken once."""
 
     def __init__(
-        self, X: Table, y: Column, order: int, whiten: bool, slices: int | None
+        self,
+        X: Table,
+        y: Column,
+        order: int,
+        whiten: bool,
+        slices: int | None,
+        groups: Column | None = None,
     ):
         if check_count("order", order) > 2:
             raise ValueError(f"order must be 1 or 2, not {order!r}.")
@@ -138,13 +149,21 @@ class RankTests:
             require_at_most(MAX_COLUMNS, data.p, "columns", "order=2", "Use order=1.")
         cut = slice_response(data, slices, order=order)
         require_means(data, cut, 1, "a rank test")
+        if len(cut) > MAX_SLICES:
+            raise data.y.refuse(
+                f"has {len(cut):,} slices or classes, and a rank test takes at most {MAX_SLICES}. "
+                "Lower slices, or merge classes."
+            )
         if order == 2:
             require_spreads(data, cut, "order=2")
         self.order, self.whiten, self.response = order, whiten, data.y.name
-        self.matrix = SlicedMatrix(data, cut, whiten)
+        self.matrix = SlicedMatrix(
+            data, cut, whiten, find_units(data, check_groups(groups, X, data.n))
+        )
         self.multipliers = Multipliers(self.matrix)
         self.largest = data.p if order == 2 else min(data.p, len(cut) - 1)
-        self.caveat = ELLIPTICAL if order == 2 else f"{SYMMETRIC} {SECOND_ORDER}"
+        self.caveat = SECOND_MOMENTS if order == 2 else FIRST_MOMENTS
+        self.caveat += " For the number of directions itself, use dimension_test."
         if not whiten:
             self.caveat += (
                 " Without whitening, the result can depend on the units of X."
@@ -154,7 +173,7 @@ class RankTests:
         self, rank: int, statistic: str, calibration: str, draws: int, rng: Seed
     ) -> TestResult:
         """Do what ``rank_test`` describes."""
-        m, draws = check_count("rank", rank, least=0), check_count("draws", draws)
+        m, draws = check_count("rank", rank, least=0), check_draws(draws)
         self._check(m, statistic, calibration)
         if self.order == 2:
             result = second_order_test(self.multipliers, m, draws, rng)
@@ -171,7 +190,7 @@ class RankTests:
             f"of the predictors vary in {directions(m)}",
             method=f"{STATISTICS[statistic]}, {CALIBRATIONS[calibration]}",
             caveat=self.caveat,
-        )
+        ).on(self.matrix.units)
 
     def _check(self, m: int, statistic: str, calibration: str) -> None:
         check_choice("statistic", statistic, STATISTICS)
@@ -209,23 +228,24 @@ def estimate_rank(
     order: int = 1,
     whiten: bool = True,
     slices: int | None = 5,
+    groups: Column | None = None,
     draws: int = 999,
     rng: Seed = None,
 ) -> RankEstimate:
-    r"""Estimate the number of directions, by testing the ranks 0, 1, ... in turn.
+    r"""Estimate the rank of the slices' moments, by testing the ranks 0, 1, ... in turn.
 
     .. math:: \hat d = \min \{ m : \text{the p-value of rank } m \text{ exceeds } \alpha \}
 
     As n grows, this finds the rank of the sliced matrix with probability :math:`1 - \alpha`, and
-    otherwise a larger one: see :doc:`/notebooks/10_rank`. That rank can fall short of the number
-    of directions. With ``order=1`` it is at most H - 1, and ties in y can leave H below
-    ``slices``.
+    otherwise a larger one: see :doc:`/notebooks/10_rank`. That rank is the number of directions
+    only under the linearity condition, and if the slice means span them all: :func:`reduce` needs
+    neither. With ``order=1`` it is at most H - 1, and ties in y can leave H below ``slices``.
 
     Parameters
     ----------
     level
         :math:`\alpha`, the level of each test.
-    X, y, statistic, calibration, order, whiten, slices, draws, rng
+    X, y, statistic, calibration, order, whiten, slices, groups, draws, rng
         As for :func:`rank_test`.
 
     Examples
@@ -235,11 +255,11 @@ def estimate_rank(
     2
     """
     level = check_fraction("level", level)
-    if calibration == "bootstrap" and 1 / (check_count("draws", draws) + 1) > level:
+    if calibration == "bootstrap" and 1 / (check_draws(draws) + 1) > level:
         raise ValueError(
             f"With draws={draws} no p-value can be as small as level={level:g}. Raise either."
         )
-    tests, results = RankTests(X, y, order, whiten, slices), []
+    tests, results = RankTests(X, y, order, whiten, slices, groups), []
     for m in range(tests.largest):
         results.append(tests.run(m, statistic, calibration, draws, rng))
         if results[-1].pvalue > level:
