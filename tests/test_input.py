@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import sdrteach as sdr
+from sdrteach.core.wild import wild_cells
 from tests.estimators import ESTIMATORS, each
 
 N = 240
@@ -410,6 +411,8 @@ def awkward(seed, spare_rows):
 
 
 def assert_sound(fit, X):
+    if fit.n < len(X):
+        X = X[~np.any([wild_cells(column) for column in X.T], axis=0)]
     scores = fit.transform(X)
     np.testing.assert_allclose(scores.T @ scores / len(X), np.eye(fit.dim), atol=1e-6)
     assert fit.eigenvalues is None or np.isfinite(fit.eigenvalues).all()

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sdrteach as sdr
@@ -78,3 +81,33 @@ def test_a_chosen_dimension_is_capped_at_what_the_method_can_find():
 def test_a_method_without_options_offers_none(method):
     with pytest.raises(ValueError, match=r"takes no option 'slices'\. Leave it out"):
         Reducer(method, slices=3).fit(*sdr.datasets.wine())
+
+
+def test_rows_are_paired_by_position_after_a_step_that_renumbers_them():
+    X, y = sdr.datasets.concrete()
+    steps = make_pipeline(StandardScaler(), Reducer("sir", 2), LinearRegression())
+    expected = cross_val_score(steps, X.to_numpy(), y, error_score="raise")
+    steps.set_output(transform="pandas")
+    found = cross_val_score(steps, X.to_numpy(), y, error_score="raise")
+    np.testing.assert_allclose(found, expected)
+
+
+def test_a_failed_fit_leaves_nothing_to_transform_with():
+    X, y = sdr.datasets.concrete()
+    for reducer in Reducer("sir", 1), Reducer("sir", 1).fit(X, y):
+        with pytest.raises(ValueError, match="constant"):
+            reducer.fit(X, 0 * y)
+        with pytest.raises(NotFittedError):
+            reducer.transform(X)
+
+
+def test_a_wide_table_needs_only_a_dimension():
+    X = np.random.default_rng(0).normal(size=(400, 120))
+    with pytest.raises(ValueError, match="Pass dim"):
+        Reducer("sir").fit(X, X[:, 0])
+    assert Reducer("sir", 1).fit_transform(X, X[:, 0]).shape == (400, 1)
+
+
+def test_groups_reach_the_choice_of_dimension():
+    X, y = sdr.datasets.wine()
+    assert Reducer().fit(X, y, groups=np.arange(178) // 2).reduction_.units == 89

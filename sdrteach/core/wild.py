@@ -19,9 +19,9 @@ def wild_cells(column: Array) -> Array:
     """Mark the few values that a wide gap parts from the rest, such as 9999 for a blank."""
     distances = abs(column / 2 - np.median(column / 2))  # halved, so as not to overflow
     varying = np.count_nonzero(distances)
-    if varying < FEWEST_VALUES:
+    if len(column) < FEWEST_VALUES or varying < 3:
         return np.zeros(len(column), dtype=bool)
-    count = int(MOST_WILD * varying) + 1
+    count = max(int(MOST_WILD * varying), 1) + 1
     furthest = np.sort(np.partition(distances, -count)[-count:])
     gaps = np.flatnonzero(furthest[1:] / GAP > furthest[:-1])
     return distances > furthest[gaps[0] if len(gaps) else -1]

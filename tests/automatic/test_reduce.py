@@ -81,6 +81,33 @@ def test_pure_noise_has_no_direction_even_in_repeated_rows(kind, copies):
     np.testing.assert_array_equal(fit.plot().lines[0].get_ydata(), fit.evidence["gain"])
 
 
+def test_noise_shared_within_groups_has_no_direction():
+    groups, dims = np.arange(40).repeat(8), []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        values = rng.normal(size=(40, 6))[groups]
+        X = values[:, 1:] + 0.1 * rng.normal(size=(320, 5))
+        dims.append(sdr.reduce(X, values[:, 0], groups=groups, rng=seed).dim)
+    assert dims.count(0) >= 9 and sdr.reduce(X, values[:, 0], rng=0).dim > 0
+
+
+@pytest.mark.parametrize("dim", [None, 2])
+def test_a_wild_cell_costs_one_row(dim):
+    X, y = models.mixed(models.normal(6)).sample(300, 0)
+    X[0, 0] = 9999
+    wild, clean = (sdr.reduce(X[k:], y[k:], dim, rng=0) for k in (0, 1))
+    np.testing.assert_allclose(wild.directions, clean.directions, atol=1e-8)
+    assert "Set aside 1 of 300 rows" in repr(wild)
+
+
+def test_a_true_heavy_tail_keeps_its_signal():
+    rng, errors = np.random.default_rng(0), []
+    for X in rng.standard_t(2, size=(10, 300, 6)):
+        fit = sdr.reduce(X, X[:, 0] + X[:, 1] + rng.normal(size=300), 1)
+        errors.append(sdr.distance(fit.directions, [1, 1, 0, 0, 0, 0]))
+    assert np.median(errors) < 0.1
+
+
 def test_discrete_data_repeats_rows_and_still_has_a_direction():
     rng = np.random.default_rng(0)
     X = rng.integers(2, size=(600, 3))

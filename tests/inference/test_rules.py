@@ -27,6 +27,11 @@ TESTS = RANK | {
     "dimension": partial(sdr.dimension_test, dim=1),
     "predictor": partial(sdr.predictor_test, columns=2),  # the middle one of five
     "subspace": partial(sdr.subspace_test, subspace=sdr.sir, dim=1),
+    "cramer dimension": partial(sdr.dimension_test, dim=1, statistic="cramer"),
+    "cramer predictor": partial(sdr.predictor_test, columns=2, statistic="cramer"),
+    "cramer subspace": partial(
+        sdr.subspace_test, subspace=sdr.sir, dim=1, statistic="cramer"
+    ),
     "stability": partial(sdr.stability, estimator=sdr.sir, dim=1),
 }
 each = pytest.mark.parametrize("name", TESTS)
@@ -107,6 +112,51 @@ def test_faults_are_named(name, X, y):
         outcome(name, X, np.arange(N).astype(str))
     with pytest.raises(ValueError, match="draws must be"):
         TESTS[name](X, y, draws=0)
+    with pytest.raises(ValueError, match="over the limit of 100,000"):
+        TESTS[name](X, y, draws=10**9)
+
+
+@each
+def test_groups_whatever_their_names_and_order(name, X, y):
+    groups, rows = np.arange(N) // 2, np.random.default_rng(2).permutation(N)
+    names = pd.Series([f"g{k * 7 % 1000}" for k in groups])
+    np.testing.assert_allclose(
+        outcome(name, X, y, groups=groups),
+        outcome(name, X.iloc[rows], y.iloc[rows], groups=names.iloc[rows]),
+        rtol=1e-5,
+    )
+    assert "240 rows in 120 independent units" in repr(
+        TESTS[name](X, y, draws=19, groups=groups)
+    )
+    assert not np.allclose(outcome(name, X, y, groups=groups), outcome(name, X, y))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["singular", "wood", "weighted", "second order", "dimension", "cramer dimension"],
+)
+@pytest.mark.parametrize("kind", ["entered twice", "similar"])
+def test_level_on_related_noise(name, kind):
+    """Taken for independent rows, either is rejected over half the time."""
+    rng, rejected = np.random.default_rng(0), 0
+    options = {"rank" if name in RANK else "dim": 0, "draws": 19, "rng": rng}
+    for _ in range(150):
+        values = rng.normal(size=(80, 4)).repeat(
+            2 if kind == "entered twice" else 4, axis=0
+        )
+        if kind == "similar":
+            values += 0.2 * rng.normal(size=values.shape)
+            options["groups"] = np.arange(320) // 4
+        rejected += TESTS[name](values[:, 1:], values[:, 0], **options).pvalue <= 0.05
+    assert 1 <= rejected <= 16
+
+
+def test_too_many_slices_are_refused_at_once():
+    X = np.random.default_rng(0).normal(size=(30_000, 3))
+    with pytest.raises(
+        ValueError, match="10,000 slices or classes, and a rank test takes at most"
+    ):
+        sdr.rank_test(X, X[:, 0], 1, slices=10_000)
 
 
 @each
@@ -119,8 +169,8 @@ def test_awkward_data_gives_numbers_or_a_clear_error(name):
         normal = rng.normal(size=(n, p))
         X = [normal, normal > 0, rng.standard_cauchy((n, p))][seed % 3]
         y = [rng.normal(size=n), X[:, 0], np.arange(n) == 0, rng.integers(3, size=n)]
-        options = {"columns": 0} if name == "predictor" else {}
-        if name in RANK or name == "dimension":
+        options = {"columns": 0} if "predictor" in name else {}
+        if name in RANK or "dimension" in name:
             options = {"rank" if name in RANK else "dim": int(rng.integers(p))}
         try:
             numbers = outcome(name, X, y[seed % 4], **options)
@@ -128,7 +178,8 @@ def test_awkward_data_gives_numbers_or_a_clear_error(name):
             assert type(error) is ValueError and str(error).endswith("."), seed  # noqa: PT017
             continue
         answered += 1
-        assert (numbers >= 0).all() and np.isfinite(numbers).all(), seed
+        assert np.isfinite(numbers).all(), seed
+        assert name == "stability" or 0 <= numbers[1] <= 1, seed
     assert answered >= 10
 
 

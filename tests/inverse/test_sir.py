@@ -40,3 +40,11 @@ def test_refuses_to_choose_when_the_slice_means_are_all_equal():
     X = np.mgrid[-3:4, -3:4].reshape(2, -1).T
     with pytest.raises(ValueError, match="eigenvalues 1 and 2 are equal"):
         sdr.sir(X, X[:, 0] ** 2, 1)
+
+
+@pytest.mark.parametrize("method", [sdr.sir, sdr.tf1])
+def test_few_rows_to_a_column_still_get_several_slices(method):
+    """Two slices give an error of 0.79."""
+    samples = np.random.default_rng(0).normal(size=(20, 150, 51))
+    fits = [method(x[:, 1:], x[:, 1] + x[:, 0] / 2, 1) for x in samples]
+    assert np.mean([sdr.distance(fit.directions, np.eye(50)[0]) for fit in fits]) < 0.66

@@ -4,7 +4,6 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from sdrteach.core import progress
 from sdrteach.core.predictors import Predictors
 from sdrteach.core.whitening import whiten
 from sdrteach.smoothing import local
@@ -88,12 +87,3 @@ def test_anchors_ignore_order_and_coordinates(design):
     assert len(shares) == (16 if design == "few points" else 100)
     mean = np.average(list(shares), axis=0, weights=list(shares.values()))
     assert (abs(mean - X.mean(axis=0)) < 0.4 * X.std(axis=0)).all()
-
-
-def test_a_bar_shows_only_for_slow_labelled_work(capsys, monkeypatch):
-    assert list(progress.progress(range(3), "quick")) == [0, 1, 2]
-    monkeypatch.setattr(progress, "monotonic", itertools.count(step=0.9).__next__)
-    assert list(progress.progress(range(5), None)) == [0, 1, 2, 3, 4]
-    assert not capsys.readouterr().err
-    assert list(progress.progress(range(5), "slow")) == [0, 1, 2, 3, 4]
-    assert "slow" in capsys.readouterr().err

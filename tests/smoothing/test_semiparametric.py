@@ -114,3 +114,10 @@ def test_limits():
         sdr.sp(X, y, 1, version="printed")
     with pytest.raises(ValueError, match="Unknown version"):
         sdr.sp(X, y, 1, version="best")
+
+
+def test_it_says_so_when_it_is_opg():
+    X, y = sdr.datasets.concrete()
+    fit = sdr.sp(X, y, 1)
+    np.testing.assert_array_equal(fit.directions, sdr.opg(X, y, 1).directions)
+    assert fit.method == "OPG" and "not SP" in repr(fit) and "'slag'" in fit.notes[-1]

@@ -64,6 +64,7 @@ def test_a_larger_study_extends_a_smaller_one_and_seeds_differ():
 def test_a_slow_study_shows_progress_if_wanted(wanted, disabled, monkeypatch, capsys):
     monkeypatch.setenv("TQDM_DISABLE", disabled)
     monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert len(study(mean_error, n=[2], reps=3, progress=wanted)) == 3
     assert ("1/3" in capsys.readouterr().err) == (wanted and not disabled)
 

@@ -5,6 +5,8 @@ import pytest
 import sdrteach as sdr
 from sdrteach.teaching import models
 
+both = pytest.mark.parametrize("statistic", ["covariance", "bumps"])
+
 
 @pytest.fixture
 def data():
@@ -17,10 +19,15 @@ def data():
     [models.linear(models.normal(6, 0.7)), models.symmetric(models.curved(3), 0.2)],
     ids=["correlated", "curved"],
 )
-def test_level(model):
+@both
+def test_level(model, statistic):
     pvalues = [
         sdr.direction_test(
-            *model.sample(150, s), np.eye(model.p)[1], draws=99, rng=s
+            *model.sample(150, s),
+            np.eye(model.p)[1],
+            statistic=statistic,
+            draws=99,
+            rng=s,
         ).pvalue
         for s in range(150)
     ]
@@ -28,13 +35,20 @@ def test_level(model):
 
 
 @pytest.mark.parametrize("effect", ["linear", "symmetric", "binary", "alone"])
-def test_power(effect, data):
+@both
+def test_power(effect, data, statistic):
     X, y = data
     if effect == "binary":
         X["b"] = X["b"] > 0
     y = y + X["b"] ** (2 if effect == "symmetric" else 1)
     X = X[["b"]] if effect == "alone" else X
-    assert sdr.direction_test(X, y, "b", rng=0).pvalue <= 0.01
+    assert sdr.direction_test(X, y, "b", statistic=statistic, rng=0).pvalue <= 0.01
+
+
+def test_a_wild_response_hides_no_effect(data):
+    X, y = data
+    y = np.r_[9999, (y + X["b"])[1:]]
+    assert sdr.direction_test(X, y, "b", rng=0).pvalue == 0.001
 
 
 def test_the_direction_is_a_move_in_the_units_of_x(data):
@@ -44,12 +58,15 @@ def test_the_direction_is_a_move_in_the_units_of_x(data):
     assert sdr.direction_test(X, y, [-100, 1, 0], rng=0).pvalue > 0.01
 
 
-def test_order_units_and_names(data):
+@both
+def test_order_units_and_names(data, statistic):
     X, y = data
     gamma, units = pd.Series({"a": 0, "b": 1, "c": 2}), [1e-7, 1e9, 1]
-    test = sdr.direction_test(X, y, gamma, rng=1)
+    test = sdr.direction_test(X, y, gamma, statistic=statistic, rng=1)
     changed = (X * units + [0, 0, 1e3]).iloc[::-1, ::-1]
-    other = sdr.direction_test(changed, 7 + 3 * y[::-1], gamma * units, rng=1)
+    other = sdr.direction_test(
+        changed, 7 + 3 * y[::-1], gamma * units, statistic=statistic, rng=1
+    )
     assert other.statistic == pytest.approx(test.statistic)
     np.testing.assert_allclose(other.null_draws, test.null_draws, rtol=1e-6)
     assert "column 'b', the others held fixed" in repr(sdr.direction_test(X, y, "b"))
@@ -75,7 +92,8 @@ def test_impossible_direction(direction, data):
 def test_residuals_that_are_all_zero(data):
     X, _ = data
     with pytest.raises(ValueError, match="residuals are all zero"):
-        sdr.direction_test(X, X["a"], "b")
+        sdr.direction_test(X, X["a"], "b", statistic="bumps")
+    assert sdr.direction_test(X, X["a"], "b").pvalue == 1
 
 
 @pytest.mark.parametrize(
