@@ -10,7 +10,7 @@ from .rank.first_order import elliptical_weights
 from .rank.matrix import rank_covariance, rank_matrix
 from .rank.multipliers import multiplier_error
 from .rank.statistics import discrepancy, singular, trailing, truncate, wald
-from .stability import nearest_rotation, stability
+from .stability import loading_margins, stability
 
 __all__ = [
     "adjusted",
@@ -21,8 +21,8 @@ __all__ = [
     "discrepancy",
     "elliptical_weights",
     "estimate_rank",
+    "loading_margins",
     "multiplier_error",
-    "nearest_rotation",
     "predictor_test",
     "rank_covariance",
     "rank_matrix",

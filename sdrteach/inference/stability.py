@@ -1,25 +1,46 @@
 """How far an estimated subspace and its loadings move when the rows are resampled."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri, stdtrit
 
 from ..core.data import Data, check_data
-from ..core.options import check_count, check_fraction
-from ..core.rows import canonical_order
+from ..core.draws import check_draws
+from ..core.options import check_fraction
+from ..core.progress import progress
+from ..core.rows import canonical_order, equal_rows
+from ..core.screening import screen
 from ..core.subspace import distance
 from ..core.types import Array, Column, Seed, Table
-from ..core.whitening import Whitening, whiten
+from ..core.units import Units, check_groups, find_units, unit_sums
+from ..core.whitening import whiten
 from ..results import Reduction, Stability
-from .refitting import Estimator, fit_with, labelled
+from ..results.stability import stability_criteria
+from .refitting import Estimator, fit_with
+
+# The baseline shuffles y once for so many draws, and resamples each shuffle so many times. That
+# adds half to the cost, and leaves a standard error near 0.04 at the default number of draws.
+DRAWS_PER_SHUFFLE, COPIES_PER_SHUFFLE = 8, 3
+# Refusals are borne until they outnumber both this and the fits wanted. If half of all resamples
+# are refused, a shuffle's few copies then hardly ever fail by bad luck.
+PATIENCE = 30
+
+T = TypeVar("T")
 
 
-def nearest_rotation(eta_star: Array, eta: Array) -> Array:
-    r"""Return the orthogonal d x d matrix O that brings :math:`\eta^* O` closest to ``eta``."""
-    left, _, right = np.linalg.svd(eta_star.T @ eta)
-    return left @ right
+def loading_margins(
+    copies: Array, loading: Array, cosines: Array, confidence: float
+) -> Array:
+    """Return the distance from each loading of one direction within which most copies fall.
+
+    ``copies`` has a row of loadings for each resample, and ``cosines`` holds the cosine between
+    each copy's direction and the fit's.
+    """
+    gaps = abs(copies * np.copysign(1, cosines)[:, None] - loading)
+    return np.sort(gaps, axis=0)[_place(confidence, len(gaps)) - 1]
 
 
 def stability(
@@ -28,11 +49,12 @@ def stability(
     estimator: Estimator,
     dim: int,
     *,
+    groups: Column | None = None,
     confidence: float = 0.95,
     draws: int = 199,
     rng: Seed = None,
 ) -> Stability:
-    r"""Refit an estimator to resampled rows, to see how well the data fix its subspace.
+    r"""Refit an estimator to resampled units, to see how well the data fix its directions.
 
     With :math:`\hat P` and :math:`P^*` the projectors of the fit and of a copy, in whitened
     coordinates, the criteria of Besse and of Ferré (see Portier, 2013, introduction, 2.4) are
@@ -42,11 +64,15 @@ def stability(
         n \, \mathbb{E}^* \operatorname{tr}\{P^* (I - \hat P)\}, \qquad
         \mathbb{E}^* \operatorname{tr}(P^* \hat P) / d .
 
-    Each copy's directions are rotated within their span to match the fit's. An interval is then
-    the loading, plus or minus a quantile of the copies' absolute differences from it. So for
-    several directions it shows the doubt about the subspace, and not about which direction comes
-    first. Coverage is only simulated: see :doc:`/notebooks/12_predictors`. It holds one loading at
-    a time, needs a stable subspace, and takes no account of the estimator's bias.
+    A copy shares most of its rows with the fit, so they agree in part even on noise. The
+    *baseline* measures how much: it is Ferré's criterion after the responses are shuffled.
+
+    Each interval is for one loading that the estimator would give on an endless sample, up to the
+    sign of its direction. So it takes no account of the estimator's bias. It is the fit's loading,
+    plus or minus a quantile of the copies' absolute differences from it, which is widened by
+    Student's factor for the number of units. If the data cannot tell a direction from a rival, as
+    when two eigenvalues nearly tie, its intervals cover every mixture of the two. Coverage is only
+    simulated: see :doc:`/notebooks/12_predictors`.
 
     Parameters
     ----------
@@ -55,73 +81,182 @@ def stability(
     estimator
         A function such as ``sdr.sir``, which is called as ``estimator(X, y, dim)``. Set its
         options with ``functools.partial``.
+    groups
+        A label for each row, if :ref:`rows are related <related-rows>`. A group is resampled whole.
     confidence
         The coverage of each interval.
     draws
-        The number of resamples. Each costs one fit.
+        The number of resamples, at most 100,000. Each costs one fit, and the baseline costs half
+        as much again.
     rng
         A seed or a NumPy generator.
 
     Examples
     --------
     >>> import sdrteach as sdr
-    >>> sdr.stability(*sdr.datasets.concrete(), sdr.sir, dim=1, rng=0).ferre > 0.98
+    >>> found = sdr.stability(*sdr.datasets.concrete(), sdr.sir, dim=1, rng=0)
+    >>> found.ferre > 0.95 and found.baseline < 0.7
     True
     """
-    confidence, draws = (
-        check_fraction("confidence", confidence),
-        check_count("draws", draws),
-    )
-    place = int(np.ceil(confidence * (draws + 1) - 1e-9))
-    if not 1 <= place <= draws:
+    confidence, draws = check_fraction("confidence", confidence), check_draws(draws)
+    if not 1 <= _place(confidence, draws) <= draws:
         raise ValueError(
             f"draws={draws} cannot give intervals with confidence={confidence:g}. Raise draws, "
             "and keep confidence strictly between 0 and 1."
         )
-    data, fit = check_data(X, y, dim), fit_with(estimator, X, y, dim)
-    whitening = whiten(data.X)
-    to_white, loadings = whitening.W.T @ whitening.covariance, fit.loadings.to_numpy()
-    eta = to_white @ fit.directions
+    data = check_data(X, y, dim)
+    tame, fit = screen(data, X, groups), fit_with(estimator, X, y, dim)
+    # Angles are measured without wild rows. These are resampled only if the estimator uses them.
+    whitening = whiten(tame.data.X)
+    to_white = whitening.W.T @ whitening.covariance
+    if fit.n == tame.data.n:
+        data, units = tame.data, tame.units
+    else:
+        units = find_units(
+            data, None if groups is None else check_groups(groups, data.n)
+        )
+    resampler = _Resampler(data, units, whitening(data.X), estimator, dim, rng)
 
-    distances, gaps, refused = [], [], 0
-    for copy in _refits(data, whitening, estimator, fit.dim, draws, rng):
-        if copy is None:
-            refused += 1
-            continue
-        eta_star = to_white @ copy.directions
-        turned = copy.loadings.to_numpy() @ nearest_rotation(eta_star, eta)
-        gaps.append(abs(turned - loadings))
-        distances.append(distance(eta_star, eta))
-    margins = np.sort(gaps, axis=0)[place - 1]
-    return Stability(fit, np.array(distances), margins, confidence, refused)
+    def white(found: Reduction) -> Array:
+        eta = to_white @ found.directions
+        return eta / np.linalg.norm(eta, axis=0)
+
+    eta, loadings = white(fit), fit.loadings.to_numpy()
+    copies = progress(resampler.copies(np.arange(data.n), draws), "Resampling", draws)
+    etas, stars = map(
+        np.array, zip(*((white(c), c.loadings.to_numpy()) for c in copies), strict=True)
+    )
+    refused, widening = resampler.refused, _student_factor(units, confidence)
+    margins, unsettled = np.empty_like(loadings), []
+    for k, loading in enumerate(loadings.T):
+        cosines = etas[..., k] @ eta[:, k]
+        margins[:, k] = widening * loading_margins(
+            stars[..., k], loading, cosines, confidence
+        )
+        weights = _rivals(etas[..., k] - np.outer(cosines, eta[:, k]), confidence)
+        if len(weights):
+            rivals = weights @ (stars[..., k] - np.outer(cosines, loading))
+            reach = abs(loading) + np.linalg.norm(rivals, axis=0)
+            margins[:, k] = np.maximum(margins[:, k], reach)
+            unsettled.append(k + 1)
+
+    on_noise = [
+        distance(white(copy), white(shuffled))
+        for shuffled, copy in resampler.on_noise(-(-draws // DRAWS_PER_SHUFFLE))
+    ]
+    return Stability(
+        fit,
+        np.array([distance(eta_star, eta) for eta_star in etas]),
+        margins,
+        confidence,
+        refused,
+        baseline=stability_criteria(np.array(on_noise), fit.n, fit.dim)[1],
+        unsettled=tuple(unsettled),
+        units=units.count,
+        notes=(str(units), *fit.notes),
+    )
 
 
-def _refits(
-    data: Data,
-    whitening: Whitening,
-    estimator: Estimator,
-    dim: int,
-    draws: int,
-    rng: Seed,
-) -> Iterator[Reduction | None]:
-    """Yield ``draws`` fits to resamples, and None for each resample that cannot be fitted.
+def _place(confidence: float, draws: int) -> int:
+    """Return the rank, among the draws, that one more draw stays below with this chance."""
+    return int(np.ceil(confidence * (draws + 1) - 1e-9))
 
-    That happens when, say, a resample misses the few ones of a column of zeros.
+
+def _student_factor(units: Units, confidence: float) -> float:
+    """Return how far resampling understates the margin of a mean over these units."""
+    sizes, level = np.bincount(units.labels), (1 + confidence) / 2
+    count = max(sizes.sum() ** 2 / (sizes @ sizes), 2)  # unequal units count as fewer
+    return float(
+        np.sqrt(count / (count - 1)) * stdtrit(count - 1, level) / ndtri(level)
+    )
+
+
+def _rivals(swings: Array, confidence: float) -> Array:
+    """Return a row of weights for each rival, which combine the swings into that unit vector.
+
+    A *swing* is the part of a copy's direction that is orthogonal to the fit's. A *rival* is a
+    direction in which the copies swing much further than in most.
+
+    Noise pushes two tied eigenvalues apart, so the copies swing less than the fit errs. If the gap
+    is g standard errors, their mean squared swing is about 1 / (4 g²). A tie makes g² chi-square on
+    two degrees of freedom. So a tie cannot be ruled out while g² < -2 log(1 - confidence).
     """
-    order = canonical_order(data, whitening(data.X))
-    generator, fitted, refused = np.random.default_rng(rng), 0, 0
-    while fitted < draws:
-        rows = generator.choice(order, data.n)
-        X: Any = data.X.read(rows, np.zeros(data.p))
-        if data.X.columns is not None:
-            X = pd.DataFrame(X, columns=list(data.X.columns))
-        try:
-            copy = estimator(X, labelled(data, data.y.values[rows]), dim)
-            fitted += 1
-        except ValueError as error:
-            copy, refused = None, refused + 1
-            if refused > draws:
-                raise ValueError(
-                    f"Most resamples of the rows cannot be fitted. In the last one: {error}"
-                ) from error
-        yield copy
+    left, singular, _ = np.linalg.svd(swings, full_matrices=False)
+    squares = singular**2 / len(swings)
+    excess = squares - squares[len(squares) // 2]
+    rival = excess > -1 / (8 * np.log1p(-confidence))
+    return (left[:, rival] / singular[rival]).T
+
+
+class _Resampler:
+    """Fits to whole units that are drawn at random. It counts those that were ``refused``."""
+
+    def __init__(
+        self,
+        data: Data,
+        units: Units,
+        Z: Array,
+        estimator: Estimator,
+        dim: int,
+        rng: Seed,
+    ) -> None:
+        self.data, self.estimator, self.dim = data, estimator, dim
+        self.rng, self.refused = np.random.default_rng(rng), 0
+        order = canonical_order(data, Z)
+        if units.related:
+            # Equal rows may lie in different units, so units are sorted by all that they hold.
+            kinds = equal_rows(np.c_[data.X.values(), data.y.values][order])
+            labels = units.labels[order]
+            keys = unit_sums(labels, pd.util.hash_array(kinds))
+            order = order[np.lexsort((labels, keys[labels]))]
+        # Unit u holds the rows order[starts[u] : starts[u] + sizes[u]].
+        self.order, self.unit = order, units.numbered(order)[order]
+        self.sizes = np.bincount(self.unit)
+        self.starts = self.sizes.cumsum() - self.sizes
+
+    def copies(self, responses: Array, count: int) -> Iterator[Reduction]:
+        """Yield fits to resamples, in which row i has the response of row ``responses[i]``."""
+
+        def copy() -> Reduction:
+            drawn = self.rng.integers(len(self.sizes), size=len(self.sizes))
+            sizes = self.sizes[drawn]
+            shifts = np.repeat(self.starts[drawn] - (sizes.cumsum() - sizes), sizes)
+            return self._fit(self.order[shifts + np.arange(len(shifts))], responses)
+
+        return self._accepted(copy, count)
+
+    def on_noise(self, shuffles: int) -> Iterator[tuple[Reduction, Reduction]]:
+        """Yield pairs of a fit to shuffled responses, and one of its copies."""
+        fits = self._accepted(self._shuffled, shuffles)
+        for fit, responses in progress(fits, "Shuffling", shuffles):
+            for copy in self.copies(responses, COPIES_PER_SHUFFLE):
+                yield fit, copy
+
+    def _shuffled(self) -> tuple[Reduction, Array]:
+        """Give each unit the responses of a random one, in random order, repeated if too few."""
+        donor = self.rng.permutation(len(self.sizes))[self.unit]
+        mixed = self.order[np.lexsort((self.rng.random(self.data.n), self.unit))]
+        place = np.arange(self.data.n) - self.starts[self.unit]
+        responses = np.empty_like(self.order)
+        responses[self.order] = mixed[self.starts[donor] + place % self.sizes[donor]]
+        return self._fit(self.order, responses), responses
+
+    def _fit(self, rows: Array, responses: Array) -> Reduction:
+        X, y = self.data.X.take(rows), self.data.y.take(responses[rows])
+        return self.estimator(X, y, self.dim)
+
+    def _accepted(self, attempt: Callable[[], T], count: int) -> Iterator[T]:
+        """Yield ``count`` results, trying again if, say, a resample misses a column's few ones."""
+        fitted = refused = 0
+        while fitted < count:
+            try:
+                result = attempt()
+            except ValueError as error:
+                refused, self.refused = refused + 1, self.refused + 1
+                if refused > max(count, PATIENCE):
+                    raise ValueError(
+                        f"Most resamples of the rows cannot be fitted. In the last one: {error}"
+                    ) from error
+            else:
+                fitted += 1
+                yield result

@@ -33,6 +33,15 @@ class Stability(Report):
         The share of samples in which each interval should cover.
     refused
         The number of resamples that the estimator refused, and that were drawn again.
+    baseline
+        Ferré's criterion on noise: its mean over shuffles of the responses between units.
+    unsettled
+        The directions, counted from 1, that the data cannot tell from a rival. Their intervals
+        cover every mixture with it.
+    units
+        The number of independent units that were resampled.
+    notes
+        What a reader of the result should know about the data, in sentences.
     """
 
     fit: Reduction
@@ -40,6 +49,10 @@ class Stability(Report):
     margins: Array
     confidence: float
     refused: int
+    baseline: float
+    unsettled: tuple[int, ...]
+    units: int
+    notes: tuple[str, ...]
 
     @property
     def besse(self) -> float:
@@ -48,7 +61,7 @@ class Stability(Report):
 
     @property
     def ferre(self) -> float:
-        """Ferré's criterion, which is 1 if all copies find one subspace and dim / p by chance."""
+        """Ferré's criterion, which is 1 if all copies agree, and near ``baseline`` on noise."""
         return stability_criteria(self.distances, self.fit.n, self.fit.dim)[1]
 
     @property
@@ -72,13 +85,18 @@ class Stability(Report):
         fit = self.fit
         parts: list[str | pd.DataFrame] = [
             f"Stability of {fit.method} with dim={fit.dim}, from {len(self.distances):,} resamples",
-            f"Ferré's criterion {self.ferre:.3f} (1 is stable, {fit.dim / len(fit.mean):.3f} is "
-            f"chance), Besse's {self.besse:.3g}",
+            f"Ferré's criterion {self.ferre:.3f} (1 is stable, and shuffled responses give about "
+            f"{self.baseline:.2f}), Besse's {self.besse:.3g}",
             f"Standardised loadings, with {100 * self.confidence:g}% intervals:",
             self.intervals,
         ]
+        if self.unsettled:
+            parts.append(
+                f"The data cannot tell direction {' or '.join(map(str, self.unsettled))} from a "
+                "rival of similar strength, so the intervals cover every mixture with it."
+            )
         if self.refused:
             parts.append(
                 f"{self.refused} more resamples could not be fitted, and were replaced."
             )
-        return parts
+        return [*parts, *self.notes]
