@@ -1,6 +1,6 @@
 """How often adaptive_regression finds the dimension, and how well it predicts.
 
-python -m benchmarks.minimax_accuracy [dimension] [prediction] [real]
+python -m benchmarks.minimax_accuracy [dimension] [prediction] [real] [honesty]
 """
 
 import sys
@@ -134,7 +134,51 @@ def real(folds=4):
     report(f"Error of {folds}-fold cross-validation, as a share of the variance", rows)
 
 
+def honesty(samples=20):
+    def normal(n, p, link):
+        def sample(rng):
+            X = rng.standard_normal((n + 4000, p))
+            return X, link(X) + rng.normal(0, 0.5, len(X)), np.arange(len(X)) < n, None
+
+        return sample
+
+    def similar(rng):
+        groups = np.arange(4320) // 8
+        X = rng.normal(size=(540, 8))[groups] + rng.normal(0, 0.1, (4320, 8))
+        return X, rng.normal(size=540)[groups], groups < 40, groups[:320]
+
+    def part(X, y, units):
+        """Train on so many units, which are the rows that agree in the first seven columns."""
+        unit = X.groupby(list(X.columns[:7])).ngroup().to_numpy()
+        X, y = X.to_numpy(float), y.to_numpy(float)
+        return lambda rng: (X, y, rng.permutation(unit.max() + 1)[unit] < units, None)
+
+    (abalone, rings), (wine, _) = sdr.datasets.abalone(), sdr.datasets.wine()
+    cases = {
+        "x1 + x2, 100 x 20": normal(100, 20, lambda X: X[:, 0] + X[:, 1]),
+        "x1 + x2², 100 x 10": normal(100, 10, lambda X: X[:, 0] + X[:, 1] ** 2),
+        "noise in 40 groups of 8": similar,
+        "concrete, 60 mixes": part(*sdr.datasets.concrete(), 60),
+        "abalone, 100 rows": part(pd.get_dummies(abalone, drop_first=True), rings, 100),
+        "wine's alcohol, 60 rows": part(wine.iloc[:, 1:], wine.iloc[:, 0], 60),
+    }
+    rows = []
+    for k, (name, sample) in enumerate(cases.items()):
+        found = []
+        for j in range(samples):
+            rng = np.random.default_rng([k, j])
+            X, y, old, groups = sample(rng)
+            fit = sdr.adaptive_regression(X[old], y[old], groups=groups, rng=rng)
+            fresh = np.mean((fit.predict(X[~old]) - y[~old]) ** 2) / y[old].var()
+            found.append([fit.dim, fit.table.loc[fit.dim, "left out"], fresh])
+        medians = zip(["dim", "reported", "fresh"], np.median(found, 0), strict=True)
+        rows.append({"data": name, **dict(medians)})
+    report(
+        f"Reported error and that on fresh units: medians of {samples} samples", rows
+    )
+
+
 if __name__ == "__main__":
-    for part in (dimension, prediction, real):
+    for part in (dimension, prediction, real, honesty):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..core.data import Data, check_data, require_at_most
 from ..core.options import check_count
+from ..core.screening import Screened, screen
 from ..core.threads import one_thread
 from ..core.types import Array, Column, Seed, Table
-from ..core.units import find_units
+from ..core.units import unit_sums
 from .composite import Composite, FeatureSample, nested_risks
 from .features import Family, Features
 from .result import AdaptiveFit, Training
@@ -26,7 +27,7 @@ def threshold_rule(R: Array, delta: float) -> int:
 def left_out_rule(errors: Array, n: int) -> int:
     """Return the first dimension within two standard errors of the best, counting from 1.
 
-    ``errors`` has a row for each dimension, with the squared error at each observation.
+    ``errors`` has a row for each dimension, with the squared error of each of n independent units.
     """
     L = errors.mean(axis=1)
     s = np.std(errors - errors[L.argmin()], axis=1) / np.sqrt(n)
@@ -38,6 +39,7 @@ def adaptive_regression(
     X: Table,
     y: Column,
     *,
+    groups: Column | None = None,
     features: Family = "linear",
     dim: int | None = None,
     size: int | None = None,
@@ -54,15 +56,19 @@ def adaptive_regression(
 
     where :math:`F` gives :math:`q` whitened features, :math:`A` has at most :math:`\ell` columns,
     and the link :math:`g` lies in a sieve of :math:`m` terms: polynomials in the squashed
-    indices. Let :math:`\hat L_\ell` be the link's leave-one-out error, multiplied by
-    :math:`\exp\{2 \ell (q - 1) / n\}` to pay for the fitting of :math:`A`. Each sieve's size
-    minimises :math:`n \log \hat L_\ell + m`, and the dimension is the first with
+    indices. Let :math:`\hat L_\ell` be the link's error when each independent unit is left out in
+    turn, multiplied by :math:`\{1 - k / (N - m)\}^{-2}` to pay for the :math:`k` degrees of freedom
+    of :math:`A`. Here :math:`N` is the number of independent rows that the sample is worth, which
+    is :math:`n` if no rows are related. Each sieve's size minimises
+    :math:`\log \hat L_\ell + m / N`, and the dimension is the first with
 
-    .. math:: \hat L_\ell \le \hat L_* + 2 \min(s_\ell, \hat L_*) + 0.1 / n ,
+    .. math:: \hat L_\ell \le \hat L_* + 2 \min(s_\ell, \hat L_*) + 0.1 / G ,
 
     where :math:`\hat L_*` is the least of these errors and :math:`s_\ell` is the standard error of
-    :math:`\hat L_\ell - \hat L_*`. The response has variance one, so no units enter this rule. Its
-    last term matters only for data with next to no noise.
+    :math:`\hat L_\ell - \hat L_*` over the :math:`G` units. The response has variance one, so its
+    scale does not enter this rule. The last term matters only for data with next to no noise. If
+    the mean of y predicts left-out rows better than the chosen fit, the link is flat. Rows with a
+    wild cell in X or y are set aside, and the printed result names them.
 
     :doc:`/notebooks/16_minimax` and :doc:`/notebooks/17_adaptation` prove the rate
     :math:`n^{-2\beta / (2\beta + d)}` for exact minimisers over Hölder classes. This function
@@ -77,6 +83,8 @@ def adaptive_regression(
     y
         The response: numbers, or two classes, of which the later in sorted order counts as 1.
         A categorical is sorted in the order of its categories. The result names the class.
+    groups
+        A label for each row, if :ref:`rows are related <related-rows>`. A group is left out whole.
     features
         ``"linear"`` takes the predictors as the features. ``"squares"`` adds their squares, so
         that one index can be a squared distance from any centre. A function is given rows of X
@@ -109,19 +117,32 @@ def adaptive_regression(
     """
     data = check_data(X, y)
     _check_options(data, dim, size, threshold, truncation)
+    screened = screen(data, X, groups, mean=True)
     with one_thread():
-        training = _prepare(X, data, features, truncation)
+        training = _prepare(screened, features, truncation)
         top = _last_dimension(min(data.p, len(training.sample.F)), dim, size)
         rng = np.random.default_rng(rng)
         fits = fit_dimensions(training.sample, top, dim or 1, rng)
-    result = AdaptiveFit(training, fits, dim or _choose_dimension(fits, threshold))
+    if threshold is not None:
+        dim = threshold_rule(nested_risks(fits), threshold)
+    elif dim is None:
+        dim, flat = _choose_dimension(fits), Composite(training.sample, fits[0].A, 0)
+        if (
+            fits[dim - 1].spare >= 1
+            and flat.expected_error < fits[dim - 1].expected_error
+        ):
+            fits[0], dim = flat, 1
+    result = AdaptiveFit(training, fits, dim)
     return result if size is None else result.refit(size=size)
 
 
-def _choose_dimension(fits: list[Composite], threshold: float | None) -> int:
-    if threshold is not None:
-        return threshold_rule(nested_risks(fits), threshold)
-    return left_out_rule(np.array([fit.errors for fit in fits]), fits[0].sample.n)
+def _choose_dimension(fits: list[Composite]) -> int:
+    errors, unit = np.array([fit.errors for fit in fits]), fits[0].sample.unit
+    if unit is not None:
+        # One column for each unit: the same means, and the standard errors of whole units.
+        L = errors.mean(axis=1, keepdims=True)
+        errors = L + unit_sums(unit, (errors - L).T).T / np.bincount(unit).mean()
+    return left_out_rule(errors, errors.shape[1])
 
 
 def _check_options(
@@ -157,10 +178,9 @@ def _last_dimension(most: int, dim: int | None, size: int | None) -> int:
     return min(most, dim + 1) if size is None else dim
 
 
-def _prepare(
-    X: Table, data: Data, family: Family, truncation: float | None
-) -> Training:
+def _prepare(screened: Screened, family: Family, truncation: float | None) -> Training:
     """Whiten the features, and standardise the response."""
+    data, units = screened.data, screened.units
     y, centre, scale = data.y.standardised("adaptive_regression")
     features = Features(data.X, family)
     bounds = float(data.y.values.min()), float(data.y.values.max())
@@ -168,9 +188,16 @@ def _prepare(
         y = y * (abs(y) <= truncation)
         if np.ptp(y) == 0:
             raise data.y.refuse("is constant once truncated. Raise truncation.")
-    F = features(X)
-    unit = find_units(data, None).labels
-    sample = FeatureSample(F, y, np.bincount(unit)[unit])
+    F = features(data.X.take(slice(None)))
+    sample = FeatureSample(F, y, units.labels if units.related else None)
     return Training(
-        features, sample, data.y.name, centre, scale, bounds, data.y.classes
+        features,
+        sample,
+        data.y.name,
+        centre,
+        scale,
+        bounds,
+        data.y.classes,
+        units,
+        screened.notes,
     )

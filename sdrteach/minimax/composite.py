@@ -9,6 +9,10 @@ from ..core.types import Array
 from .sieve import Sieve
 
 EXACT = 1e-6  # risks below this share of the variance all count as a perfect fit
+# The degrees of freedom that it costs to tilt a curved link's index out of the span. The search
+# keeps the best of many local minima, and so fits more noise than a slope would. At 100 x 20, 2
+# overstated a strong fit's error by half, and 1.5 matched the error on fresh rows.
+SEARCH = 1.5
 
 
 def link_coefficients(Phi: Array, y: Array, ridge: Array) -> tuple[Array, Array]:
@@ -20,21 +24,66 @@ def link_coefficients(Phi: Array, y: Array, ridge: Array) -> tuple[Array, Array]
     return np.linalg.solve(gram, Phi @ y), gram
 
 
+def left_out_residuals(Q: Array, residuals: Array) -> Array:
+    """Return the residuals that each unit would have if it were left out: (I - QQ')⁻¹ r.
+
+    ``residuals`` is units x rows, and ``Q`` is units x rows x terms, so that QQ' is a unit's
+    block of the hat matrix.
+    """
+    r, Qt, (rows, terms) = residuals[..., None], Q.swapaxes(1, 2), Q.shape[1:]
+    one = 1 + 1e-9  # in case a unit alone decides a coefficient
+    if rows == 1:
+        return residuals / (one - np.vecdot(Q, Q))
+    if rows <= terms:
+        return np.linalg.solve(one * np.eye(rows) - Q @ Qt, r)[..., 0]
+    # Woodbury's identity gives the same from a smaller system.
+    return (r + Q @ np.linalg.solve(one * np.eye(terms) - Qt @ Q, Qt @ r))[..., 0]
+
+
 @dataclass(frozen=True)
 class FeatureSample:
     """The training data: whitened features ``F`` (q x n), and the standardised response ``y``.
 
-    ``copies`` says how often each row occurs.
+    If rows are related, ``unit`` numbers the independent unit of each, from 0.
     """
 
     F: Array
     y: Array
-    copies: Array
+    unit: Array | None = None
+
+    @property
+    def n(self) -> int:
+        """The number of rows."""
+        return len(self.y)
 
     @cached_property
-    def n(self) -> int:
-        """The number of rows, not counting copies."""
-        return round(np.sum(1 / self.copies))
+    def blocks(self) -> list[Array]:
+        """For each size of unit, the positions of their rows: one line for each unit."""
+        if self.unit is None:
+            return [np.arange(self.n)[:, None]]
+        size = np.bincount(self.unit)[self.unit]
+        order = np.lexsort((self.unit, size))
+        return [order[size[order] == s].reshape(-1, s) for s in np.unique(size)]
+
+    @cached_property
+    def bounds(self) -> list[Array]:
+        """For each row, the least and the greatest response in the other units."""
+        unit = np.arange(self.n) if self.unit is None else self.unit
+        bounds = []
+        for end in np.argmin, np.argmax:
+            holder = unit == unit[end(self.y)]
+            others = self.y[~holder]
+            bounds.append(np.where(holder, others[end(others)], self.y[end(self.y)]))
+        return bounds
+
+    def worth(self, residuals: Array) -> float:
+        """Return how many independent rows would fix a slope as well, given this noise."""
+        if self.unit is None:
+            return self.n
+        scores = (self.F * residuals).T
+        alone = np.sum(scores**2)
+        together = sum(np.sum(scores[rows].sum(axis=1) ** 2) for rows in self.blocks)
+        return float(self.n * alone / together) if together > alone else self.n
 
 
 class Composite:
@@ -53,22 +102,56 @@ class Composite:
         self.loss = self.risk + self.sieve.ridge @ self.coefficients**2 / len(sample.y)
 
     @cached_property
-    def errors(self) -> Array:
-        """The squared error at each row, of the link fitted without that row and its copies.
+    def _left_out(self) -> Array:
+        """The residual at each row, of the link that is fitted without that row's unit."""
+        y, left_out = self.sample.y, np.empty(self.sample.n)
+        Q = self.sieve(self.u).T @ np.linalg.inv(np.linalg.cholesky(self.gram)).T
+        for rows in self.sample.blocks:
+            left_out[rows] = left_out_residuals(Q[rows], self.residuals[rows])
+        return y - (y - left_out).clip(y.min(), y.max())
 
-        A saw every row, so the errors are raised by Akaike's factor for its free entries.
+    @cached_property
+    def worth(self) -> float:
+        """The number of independent rows that the sample is worth to this fit."""
+        return self.sample.worth(self._left_out)
+
+    @property
+    def spare(self) -> float:
+        """The degrees of freedom that remain once the link and A are paid for."""
+        (q, dim), size = self.A.shape, self.sieve.size
+        if size <= 1:  # a constant, or a linear regression with dim slopes in the link
+            cost = size * (q - dim)
+        else:  # turning the indices within their span does nothing to a quadratic
+            cost = SEARCH * dim * (q - dim) + (size > 2) * dim * (dim - 1)
+        return self.worth - len(self.gram) - cost
+
+    @cached_property
+    def errors(self) -> Array:
+        """The squared error at each row, of the link that is fitted without that row's unit.
+
+        A saw every row, so the errors are raised as in generalised cross-validation. If nothing
+        is left to judge the fit by, they are the largest that a prediction could make.
         """
-        y, (q, dim) = self.sample.y, self.A.shape
-        Q = np.linalg.inv(np.linalg.cholesky(self.gram)) @ self.sieve(self.u)
-        leverage = self.sample.copies * np.einsum("ji,ji->i", Q, Q)
-        predicted = y - self.residuals / np.maximum(1 - leverage, 1e-9)
-        squares = (y - predicted.clip(y.min(), y.max())) ** 2 + EXACT
-        return squares * np.exp(2 * dim * (q - 1) / self.sample.n)
+        y = self.sample.y
+        if self.spare < 1:
+            return np.maximum(y - y.min(), y.max() - y) ** 2
+        factor = ((self.worth - len(self.gram)) / self.spare) ** 2
+        return (self._left_out**2 + EXACT) * factor
+
+    @property
+    def expected_error(self) -> float:
+        """The mean of ``errors``, plus the cost of never predicting beyond the responses seen.
+
+        That cost is much the same for all fits, so it would only blur their comparison.
+        """
+        y, r = self.sample.y, self._left_out
+        held = y - (y - r).clip(*self.sample.bounds)
+        return float(self.errors.mean() + np.mean(held**2 - r**2))
 
     @property
     def criterion(self) -> float:
         """What the search minimises: the mean of ``errors`` on a log scale, plus the terms."""
-        return float(self.sample.n * np.log(self.errors.mean()) + len(self.gram))
+        return float(np.log(self.errors.mean()) + len(self.gram) / self.worth)
 
 
 def nested_risks(fits: list[Composite]) -> Array:

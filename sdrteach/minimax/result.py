@@ -12,6 +12,7 @@ from ..core.predictors import row_blocks
 from ..core.tables import as_floats
 from ..core.threads import one_thread
 from ..core.types import Array, Table
+from ..core.units import Units
 from ..results.report import Report
 from .composite import Composite, FeatureSample, descend, nested_risks
 from .features import Features
@@ -32,6 +33,8 @@ class Training:
     scale: float
     bounds: tuple[float, float]
     classes: list[Any] | None
+    units: Units
+    notes: tuple[str, ...]
 
 
 class AdaptiveFit(Report):
@@ -44,14 +47,13 @@ class AdaptiveFit(Report):
     dim
         The number of indices.
     size
-        The degree of the link's sieve.
+        The degree of the link's sieve, which is 0 if the mean of y predicts best.
     risks
         ``risks[l - 1]`` is the least training error among the fits of dimension at most ``l``,
         as a share of the variance of y. It never rises with ``l``.
     table
         A row for each dimension that was fitted: its sieve, its own training error, and the
-        leave-one-out error by which the dimension is chosen. The same rows chose the fit, so that
-        error is a little hopeful.
+        error to expect on new units, which is found by leaving out each unit in turn.
     directions
         The inner map is ``h(x) = (features(x) - mean) @ directions``. For linear features this
         is a p x dim array in the units of X. Each index has variance one on the training rows;
@@ -59,14 +61,28 @@ class AdaptiveFit(Report):
     classes
         The two classes, of which the second's chance is predicted, or None for numbers.
     n
-        The number of training rows.
+        The number of training rows, less any that were set aside.
+    units
+        The number of independent units among them.
+    notes
+        What a reader of the result should know about the data, in sentences.
     """
 
     def __init__(self, training: Training, fits: list[Composite], dim: int) -> None:
         self._training, self._fits, self._fit = training, fits, fits[dim - 1]
         self.n, self.dim = len(training.sample.y), int(dim)
-        self.classes = training.classes
+        self.classes, self.units = training.classes, training.units.count
         self.size = self._fit.sieve.size
+        self.notes = (str(training.units), *training.notes)
+        if self.size == 0:
+            self.notes += (
+                "No index predicted left-out rows better than the mean, so the link is flat.",
+            )
+        elif self._fit.spare < 1:
+            self.notes += (
+                "There are too few independent rows to judge this fit, so its left-out error is "
+                "the largest possible. Add rows, or use fewer features or terms.",
+            )
         self.directions = training.features.whitening.W @ self._fit.A
         self.risks = nested_risks(fits)
 
@@ -78,7 +94,7 @@ class AdaptiveFit(Report):
                 "size": fit.sieve.size,
                 "terms": len(fit.coefficients),
                 "training": fit.risk,
-                "left out": fit.errors.mean(),
+                "left out": fit.expected_error,
             }
             for fit in self._fits
         ]
@@ -175,4 +191,5 @@ class AdaptiveFit(Report):
             self.table,
             "Standardised loadings:",
             self.loadings,
+            *self.notes,
         ]

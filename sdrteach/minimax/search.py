@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..core.types import Array
-from .composite import Composite, FeatureSample, descend
+from .composite import EXACT, Composite, FeatureSample, descend
 from .sieve import sizes
 from .starts import by_moments, by_scanning, from_above, turned
 
@@ -39,6 +39,8 @@ def fit_dimensions(
             new += list(by_scanning(sample, axes, residuals, rng))
         starts = [np.column_stack([A, a]) for a in new]
         fit = settle(sample, starts) if hopeful else resize(sample, starts[0])
+        if dim == 1:  # with few rows, a curved start may never find its way to the line
+            fit = best([fit, straight(sample, fit.A)])
         if not hopeful and best([*fits, fit]) is fit:
             fit = settle(sample, starts)
         fits.append(fit)
@@ -66,6 +68,12 @@ def settle(sample: FeatureSample, starts: list[Array]) -> Composite:
     finalists = [A, sketch(turned(A)).A] if dim == 2 else [A]
     fit = best(descend(resize(sample, A, size), FINISH) for A in finalists)
     return best([fit, descend(resize(sample, fit.A, fit.sieve.size), FINISH)])
+
+
+def straight(sample: FeatureSample, A: Array) -> Composite:
+    """Return the linear regression. If it is flat, any index will do, such as A."""
+    slopes = sample.F @ sample.y[:, None] / sample.n
+    return Composite(sample, slopes if np.sum(slopes**2) > EXACT else A, 1)
 
 
 def resize(sample: FeatureSample, A: Array, hint: int = 1) -> Composite:

@@ -24,12 +24,12 @@ class Sieve:
 
     The width :math:`c = 2 + 3 / k` makes a large sieve spend its terms where an index of variance
     one has its data. Sizes 1 and 2 take :math:`t = u / c`, so they fit linear and quadratic links
-    exactly.
+    exactly. Size 0 holds the constants alone.
     """
 
     def __init__(self, dim: int, size: int) -> None:
         self.dim, self.size = dim, size
-        self._c2, self._squash = (2 + 3 / size) ** 2, size > 2
+        self._c2, self._squash = (2 + 3 / max(size, 1)) ** 2, size > 2
         self.degrees = _degrees(dim, size)
         # A slight ridge on the rough terms keeps the link tame where there are no data.
         self.ridge = 1e-5 * np.minimum(self.degrees.sum(axis=1), 24) ** 4
@@ -37,7 +37,7 @@ class Sieve:
     def __call__(self, u: Array) -> Array:
         """Return a row for each term, given a row of ``u`` for each index."""
         t = u / np.sqrt(self._c2 + self._squash * u**2)
-        T = np.empty((self.size + 1, *t.shape))
+        T = np.empty((max(self.size, 1) + 1, *t.shape))
         T[0], T[1] = 1, t
         for j in range(2, self.size + 1):
             T[j] = 2 * t * T[j - 1] - T[j - 2]
@@ -84,7 +84,7 @@ def _degrees(dim: int, size: int) -> Array:
     """Return the degrees (j_1, ..., j_dim) of each term."""
     # Each of the `size` degrees goes to one of the indices, or is left unused.
     shares = combinations_with_replacement(range(dim + 1), size)
-    return np.array([np.bincount(share, minlength=dim + 1)[1:] for share in shares])
+    return np.array([[share.count(i + 1) for i in range(dim)] for share in shares])
 
 
 @cache

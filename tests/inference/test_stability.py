@@ -109,7 +109,8 @@ def test_the_baseline_is_what_noise_gives(related):
         noise.append(found.ferre)
         baselines.append(strong.baseline)
     assert np.mean(baselines) == pytest.approx(np.mean(noise), abs=0.12)
-    assert np.mean(baselines) > 0.35 and f"about {found.baseline:.2f}" in repr(found)
+    assert np.mean(baselines) > 1 / 4 + 0.05  # a random direction would give 1 / p
+    assert f"about {found.baseline:.2f}" in repr(found)
 
 
 def test_groups_are_resampled_whole():

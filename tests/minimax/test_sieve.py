@@ -30,24 +30,32 @@ def test_gradient_matches_differences(dim, size):
     np.testing.assert_allclose(sieve.gradient(u, sieve(u), c), naive, atol=1e-6)
 
 
-def test_errors_match_refitting_without_each_row_and_its_copies():
+@pytest.mark.parametrize("sizes", [[1] * 60, [1] * 20 + [2, 3, 3, 15] * 6])
+def test_errors_match_refitting_without_each_unit(sizes):
     rng = np.random.default_rng(2)
-    F, y = rng.standard_normal((3, 40)), rng.standard_normal(40)
-    rows = np.r_[np.arange(40), 0, 0, 1]
-    F, y, A = F[:, rows], y[rows], rng.standard_normal((3, 2))
-    fit = Composite(FeatureSample(F, y, np.bincount(rows)[rows]), A, 3)
+    unit = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    F, y = rng.standard_normal((3, len(unit))), rng.standard_normal(len(unit))
+    A = rng.standard_normal((3, 2))
+    fit = Composite(FeatureSample(F, y, unit if max(sizes) > 1 else None), A, 3)
     naive = []
-    for i, row in enumerate(rows):
-        kept = rows != row
-        rest = Composite(FeatureSample(F[:, kept], y[kept], np.ones(kept.sum())), A, 3)
+    for i, label in enumerate(unit):
+        rest = Composite(FeatureSample(F[:, unit != label], y[unit != label]), A, 3)
         predicted = rest.coefficients @ fit.sieve(fit.u)[:, i]
         naive.append((y[i] - predicted.clip(y.min(), y.max())) ** 2 + EXACT)
-    np.testing.assert_allclose(fit.errors, np.multiply(naive, np.exp(8 / 40)))
+    factor = (1 - 5 / (fit.worth - 10)) ** -2
+    np.testing.assert_allclose(fit.errors, np.multiply(naive, factor), rtol=1e-5)
+
+
+def test_copies_are_worth_one_row_and_unrelated_members_of_a_group_one_each():
+    rng = np.random.default_rng(0)
+    F, r, unit = rng.normal(size=(8, 400)), rng.normal(size=400), np.arange(400) // 4
+    assert FeatureSample(F[:, unit], r[unit], unit).worth(r[unit]) == pytest.approx(100)
+    assert 340 < FeatureSample(F, r, unit).worth(r) <= 400
 
 
 def test_descent_finds_the_plane_of_a_quadratic():
     rng = np.random.default_rng(3)
     F, plane = rng.standard_normal((5, 200)), np.eye(5)[:, :2]
-    sample = FeatureSample(F, F[0] * F[1] + F[0], np.ones(200))
+    sample = FeatureSample(F, F[0] * F[1] + F[0])
     fit = descend(Composite(sample, plane + rng.normal(0, 0.2, (5, 2)), 2), 20)
     assert distance(fit.A, plane) < 1e-3 and fit.risk < 1e-6
