@@ -137,7 +137,9 @@ def adaptive_regression(
 
 
 def _choose_dimension(fits: list[Composite]) -> int:
-    errors, unit = np.array([fit.errors for fit in fits]), fits[0].sample.unit
+    # A linear link of several indices is a link of one.
+    errors = np.array([(fit if fit.sieve.size > 1 else fits[0]).errors for fit in fits])
+    unit = fits[0].sample.unit
     if unit is not None:
         # One column for each unit: the same means, and the standard errors of whole units.
         L = errors.mean(axis=1, keepdims=True)

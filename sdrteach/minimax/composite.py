@@ -10,8 +10,9 @@ from .sieve import Sieve
 
 EXACT = 1e-6  # risks below this share of the variance all count as a perfect fit
 # The degrees of freedom that it costs to tilt a curved link's index out of the span. The search
-# keeps the best of many local minima, and so fits more noise than a slope would. At 100 x 20, 2
-# overstated a strong fit's error by half, and 1.5 matched the error on fresh rows.
+# keeps the best of many local minima, and so fits more noise than a slope would. With few rows,
+# this value matches the error of a strong fit on fresh rows. A weak fit has more minima to choose
+# from, so one index also pays the share of the variance that the fit leaves.
 SEARCH = 1.5
 
 
@@ -122,7 +123,7 @@ class Composite:
         if size <= 1:  # a constant, or a linear regression with dim slopes in the link
             cost = size * (q - dim)
         else:  # turning the indices within their span does nothing to a quadratic
-            cost = SEARCH * dim * (q - dim) + (size > 2) * dim * (dim - 1)
+            cost = (SEARCH * dim + self.risk) * (q - dim) + (size > 2) * dim * (dim - 1)
         return self.worth - len(self.gram) - cost
 
     @cached_property

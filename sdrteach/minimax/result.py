@@ -53,7 +53,8 @@ class AdaptiveFit(Report):
         as a share of the variance of y. It never rises with ``l``.
     table
         A row for each dimension that was fitted: its sieve, its own training error, and the
-        error to expect on new units, which is found by leaving out each unit in turn.
+        error to expect on new units, which is found by leaving out each unit in turn. Like any
+        such estimate, it cannot allow for rarer rows than the sample holds.
     directions
         The inner map is ``h(x) = (features(x) - mean) @ directions``. For linear features this
         is a p x dim array in the units of X. Each index has variance one on the training rows;

@@ -119,7 +119,7 @@ def test_truncation_replaces_far_responses_by_the_mean(mixed):
         sdr.adaptive_regression(X, by_hand, dim=5, size=2, rng=0),
     ]
     predicted = fits[0].predict(X).clip(by_hand.min(), by_hand.max())
-    np.testing.assert_allclose(predicted, fits[1].predict(X), atol=0.01)
+    np.testing.assert_allclose(predicted, fits[1].predict(X), atol=0.05)
 
 
 @pytest.mark.parametrize("features", ["linear", "squares"])

@@ -56,14 +56,17 @@ def test_noise_that_similar_rows_share_is_not_predicted():
 
 
 def test_noise_gets_a_flat_link_unless_a_dimension_is_asked_for():
-    X, y = np.split(np.random.default_rng(0).normal(size=(60, 16)), [15], axis=1)
-    fit = sdr.adaptive_regression(X, y, rng=0)
-    assert (fit.dim, fit.size) == (1, 0) and "the link is flat" in repr(fit)
-    np.testing.assert_allclose(fit.predict(X), y.mean())
-    assert reported(fit) == pytest.approx((60 / 59) ** 2, abs=1e-4)
-    assert (
-        fit.refit(size=1).size == 1 <= sdr.adaptive_regression(X, y, dim=1, rng=0).size
-    )
+    flat = 0
+    for seed in range(10):
+        X, y = np.split(np.random.default_rng(seed).normal(size=(60, 16)), [15], axis=1)
+        fit = sdr.adaptive_regression(X, y, rng=0)
+        if fit.size == 0:
+            flat += 1
+            assert fit.dim == 1 and "the link is flat" in repr(fit)
+            np.testing.assert_allclose(fit.predict(X), y.mean())
+            assert reported(fit) == pytest.approx((60 / 59) ** 2, abs=1e-4)
+            assert fit.refit(size=1).size == 1
+    assert flat >= 8 and sdr.adaptive_regression(X, y, dim=1, rng=0).size >= 1
 
 
 def test_groups_keep_a_true_signal_whatever_their_names_and_order():

@@ -42,7 +42,7 @@ def test_errors_match_refitting_without_each_unit(sizes):
         rest = Composite(FeatureSample(F[:, unit != label], y[unit != label]), A, 3)
         predicted = rest.coefficients @ fit.sieve(fit.u)[:, i]
         naive.append((y[i] - predicted.clip(y.min(), y.max())) ** 2 + EXACT)
-    factor = (1 - 5 / (fit.worth - 10)) ** -2
+    factor = (1 - (5 + fit.risk) / (fit.worth - 10)) ** -2
     np.testing.assert_allclose(fit.errors, np.multiply(naive, factor), rtol=1e-5)
 
 
