@@ -75,14 +75,16 @@ def reduce(
     data = screened.data
     whitening = whiten(data.X)
     Z = whitening(data.X)
-    law = working_law(Z, data.y.values, data.y.classes is not None)
+    order = canonical_order(data, Z)  # it settles ties, as in a balanced design
+    Z = Z[order]
+    law = working_law(Z, data.y.values[order], data.y.classes is not None)
 
     with one_thread():
         if dim is not None:
             eta = fit_subspace(Z, law, dim).ordered
             return Reduction("Reduction", data, whitening, eta, notes=screened.notes)
         rows = searched_rows(Z, law)
-        unit = screened.units.numbered(canonical_order(data, Z))
+        unit = screened.units.numbered(order)[order]
         table = evidence(Z[rows], law[rows], unit[rows], rng)
         eta = fit_subspace(Z, law, smallest_adequate(*table.to_numpy().T)).ordered
     return ChosenReduction(

@@ -18,6 +18,9 @@ from .working_laws import WorkingLaw
 # A start need only be roughly right. So OPG gets few anchors and bandwidths, and ends wide.
 START_ANCHORS, BANDWIDTHS, WIDER = 200, 4, 1.3
 START_TURNS = 4  # enough for a good start to pull ahead of the others
+# Two copies of a curve that do not overlap have over ten times its squared slope. Their extra
+# freedom gains under this share of the merit.
+STEEPER, NEARLY = 5, 0.03
 FINAL_TURNS = 8  # on all the rows, by when the basis has settled
 SEARCHED = 10_000  # rows in which starts and dimensions are compared
 STRATA = 10  # slices, from each of which equally many of those rows are taken
@@ -46,13 +49,29 @@ def searched_rows(Z: Array, law: WorkingLaw) -> Array:
 def fits_by_dimension(Z: Array, law: WorkingLaw) -> Iterator[IndexFit]:
     """Yield the best fit found in dimension 0, 1, ..., p."""
     p = Z.shape[1]
-    fit = fit_index(Z, law, np.empty((p, 0)), 1)
+    fit = null = fit_index(Z, law, np.empty((p, 0)), 1)
     yield fit
     for _ in range(1, p):
         fits = [fit_index(Z, law, eta, START_TURNS) for eta in starts(Z, law, fit)]
-        fit = max(fits, key=lambda fit: fit.merit)
+        fit = _best(fits, null.merit)
         yield fit
     yield fit_index(Z, law, np.eye(p), START_TURNS)
+
+
+def _best(fits: list[IndexFit], null_merit: float) -> IndexFit:
+    """Return the fit of highest merit, unless a far gentler one is nearly as good.
+
+    A score that is mostly an idle 0/1 column lays two copies of the true curve side by side. That
+    fits as well as the truth, and only its steepness gives it away.
+    """
+    best = max(fits, key=lambda fit: fit.merit)
+    gentle = [
+        fit
+        for fit in fits
+        if STEEPER * fit.strength.trace() < best.strength.trace()
+        and fit.merit > best.merit - NEARLY * (best.merit - null_merit)
+    ]
+    return max(gentle, key=lambda fit: fit.merit, default=best)
 
 
 def starts(Z: Array, law: WorkingLaw, fit: IndexFit) -> list[Array]:

@@ -76,6 +76,9 @@ def _spread_out(U: Array, count: int) -> Array:
     rank = int(COVERED * (len(U) - 1))
     inside = radii <= np.partition(radii, rank)[rank] * (1 + 1e-9)
     U, radii = U[inside], radii[inside]
+    radii += np.linspace(
+        0, 1e-8, len(U)
+    )  # so that order settles ties, and not rounding
     chosen, gaps, row = [], np.full(len(U), np.inf), radii.argmin()
     for _ in range(count):
         chosen.append(row)

@@ -38,10 +38,13 @@ class CovarianceTests:
     def __init__(
         self, screened: Screened, draws: int, rng: Seed, mean: bool = False
     ) -> None:
-        self.data, self.draws, self.rng, self.mean = screened.data, draws, rng, mean
-        self.whitening = whiten(self.data.X)
-        self.Z = self.whitening(self.data.X)
-        self.unit = screened.units.numbered(canonical_order(self.data, self.Z))
+        self.draws, self.rng, self.mean = draws, rng, mean
+        self.whitening = whiten(screened.data.X)
+        Z = self.whitening(screened.data.X)
+        # The search for scores settles ties, as in a balanced design, by the order of the rows.
+        order = canonical_order(screened.data, Z)
+        self.data, self.Z = screened.data.take(order), Z[order]
+        self.unit = screened.units.numbered(order)[order]
 
     @cached_property
     def law(self) -> WorkingLaw:

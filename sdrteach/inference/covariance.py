@@ -91,7 +91,10 @@ class Residuals:
             return np.vecdot(sums, sums) / np.bincount(unit)
 
         e = residuals(basis, Psi)
-        sd = e.std(axis=0).clip(min=DEPENDENT)
+        sd = e.std(axis=0)
+        sd[sd**2 < DEPENDENT] = (
+            np.inf
+        )  # the basis determines this function: the rest is rounding
         J = [residuals(basis, tilt_derivatives(split, psi)) for psi in Psi.T]
         self.J, e = np.array(J) / sd[:, None, None], e / sd
         self.Q = orthonormal_basis(np.vstack(list(self.J))).reshape(

@@ -80,7 +80,7 @@ def direction_test(
         g /= abs(g).max()
         g /= np.linalg.norm(g)
         if statistic == "bumps":
-            sample = anchored(NAME, screened.data, all_pairs=True)
+            sample = anchored(NAME, tests.data, all_pairs=True)
             method, found = (
                 "largest bump moment, random signs",
                 bump_test(sample, g, tests.unit, draws, rng),

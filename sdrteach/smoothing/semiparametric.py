@@ -12,13 +12,16 @@ from ..core.subspace import leading
 from ..core.types import Array, Column, Table
 from ..results import Reduction
 from .engine import kernel_sums
-from .gradients import opg
+from .gradients import bandwidth_range, opg, opg_matrix
 from .kernels import MAX_ORDER, gaussian, radial_kernel, window
-from .local import local_moments
+from .local import local_linear, local_moments
 from .sample import AnchoredSample, prepare
 
 STRIDES = 8  # of the default's epsilon: nearly as accurate as the thesis's small steps
 SHRINK = 0.9  # the thesis's factor from one epsilon to the next
+# For columns with no density: the width of the slabs across the basis, round by round. They start
+# bounded there, since the basis may have missed a direction.
+ACROSS = (0.6, 0.4, 0.2, 0, 0, 0)
 
 
 def bump_moments(U: Array, Y: Array, f: Array, t: Array, h0: float) -> Array:
@@ -80,8 +83,9 @@ def sp(
     simulated. One gross outlier in y can ruin it, whereas :func:`reduce` uses only the order of y.
 
     Integration by parts needs a density. So if a column has one value in more than a fifth of the
-    rows, as a 0/1 column does, the default returns the fit of :func:`opg`, whose local planes
-    need none. The result then says so, and its ``method`` is ``"OPG"``.
+    rows, as a 0/1 column does, the default takes this estimate only as a start for the local
+    planes of :func:`opg`, which need none. If every column has, it returns OPG's own fit. The
+    result's ``method`` says which.
 
     Parameters
     ----------
@@ -114,17 +118,18 @@ def sp(
     check_flag("adaptive", adaptive)
     sample = prepare("SP", X, y, dim, all_pairs=True)
     (n, p), stable = sample.Z.shape, version == "stable"
-    if stable and any(atoms := _atoms(sample.data.X)):
-        fit = opg(X, y, dim, refine=adaptive)
-        cause = f"one value fills over a fifth of {sample.data.X.describe(atoms)}"
-        fit.notes += (f"This is OPG and not SP, which needs a density: {cause}.",)
-        return fit
+    atoms = _atoms(sample.data.X) if stable else [False]
+    if all(atoms):  # a bump would see nothing but copies of its centre
+        return _renamed(opg(X, y, dim, refine=adaptive), "OPG", sample.data.X, atoms)
 
     epsilons = progress(_schedule(n, stable) if adaptive else [0.0], "SP")
     moments = partial(VERSIONS[version], sample)
     eigenvalues, eta = adaptive_steps(moments, sample.shares, p, dim, epsilons)
     if not stable:  # the basis is in the units of X
         eta = np.linalg.qr(np.linalg.solve(sample.whitening.W, eta)).Q
+    if any(atoms):
+        fit = sample.result(*_finish_with_planes(sample, eta))
+        return _renamed(fit, "OPG started from SP", sample.data.X, atoms)
     return sample.result(eta, eigenvalues)
 
 
@@ -193,3 +198,28 @@ def _atoms(X: Predictors) -> list[bool]:
     """Mark the columns that repeat one value in more than a fifth of the rows."""
     values, gap = np.sort(X.values(), axis=0), max(X.n // 5, 1)
     return (values[gap:] == values[:-gap]).any(axis=0).tolist()
+
+
+def _finish_with_planes(sample: AnchoredSample, eta: Array) -> tuple[Array, Array]:
+    """Return OPG's basis and eigenvalues, from neighbourhoods first shaped by the basis ``eta``.
+
+    The slope of a plane needs no density. The neighbourhoods start wide enough to span a gap.
+    """
+    Z, Y, (n, p), dim = sample.Z, sample.Y, sample.Z.shape, eta.shape[1]
+    bandwidths = np.geomspace(*bandwidth_range(Z, dim), len(ACROSS))
+    gradients = Z.T @ Y / n
+    for h, across in zip(bandwidths, ACROSS, strict=True):
+        A = (1 - across) * eta @ eta.T + across * np.eye(p)
+        fit = local_linear(Z, Y, A / h, sample.anchors, prior=gradients, label="SP")
+        gradients, M = fit.gradients, opg_matrix(*fit.weighted_gradients(sample.shares))
+        eigenvalues, eta = leading(M, dim)
+    return eta, eigenvalues
+
+
+def _renamed(
+    fit: Reduction, method: str, X: Predictors, atoms: list[bool]
+) -> Reduction:
+    cause = f"one value fills over a fifth of {X.describe(atoms)}"
+    fit.method = method
+    fit.notes += (f"This is not SP's own answer, which needs a density: {cause}.",)
+    return fit

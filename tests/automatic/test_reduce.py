@@ -127,12 +127,33 @@ def test_the_evidence_ignores_row_order_units_and_increasing_maps_of_y(n):
     assert not fit.evidence.equals(sdr.reduce(X, y, rng=6).evidence)
 
 
+def test_a_balanced_design_in_any_order():
+    X = np.tile(np.indices([2] * 5).reshape(5, -1).T, (8, 1))
+    rng = np.random.default_rng(0)
+    y, rows = (
+        np.round(X[:, 0] * X[:, 1] + rng.normal(size=256) / 2),
+        rng.permutation(256),
+    )
+    fit, other = sdr.reduce(X, y, 2), sdr.reduce(X[rows] / 10 + 0.3, y[rows], 2)
+    np.testing.assert_allclose(fit.loadings, other.loadings, atol=1e-6)
+
+
 @pytest.mark.parametrize("name", ["growth", "trough", "ripple"])
 def test_a_rare_dummy_captures_no_direction(name):
     for seed in range(5):
         model, X, y = draw(name, 200, seed)
         fit = sdr.reduce(np.c_[X, np.arange(200) < 3], y, model.dim)
         assert np.linalg.norm(fit.loadings.iloc[-1]) < 0.3
+
+
+def test_an_idle_dummy_does_not_lay_two_curves_side_by_side():
+    """It is rare, but by merit alone this sample gets the dummy as its direction."""
+    rng = np.random.default_rng(5)
+    a, b, c, d = rng.normal(size=(10_000, 6)).T[:4]
+    X = np.c_[a, np.exp(0.7 * b), c + a**2, d + a > 1]
+    rng.poisson(1, 10_000)
+    fit = sdr.reduce(X, a + X[:, 1] / 2 + rng.normal(size=10_000) / 2, 1)
+    assert abs(fit.loadings.iloc[3, 0]) < 0.1
 
 
 def test_a_rare_class_in_many_rows_is_found():

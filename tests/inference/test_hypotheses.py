@@ -49,7 +49,7 @@ def test_the_statistic_is_a_squared_t_statistic_of_products():
     "case",
     [
         Case("concrete", "linear", 500),
-        Case("curved", "bowl", 300),
+        Case("curved", "curved", 1000),
         Case("dummy", "curved", 300),
     ],
     ids=lambda case: case.design,

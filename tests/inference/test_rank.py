@@ -254,6 +254,8 @@ def test_other_limits(sample):
     assert sdr.rank_test(X, classes, 0, calibration="weighted").pvalue > 1e-3
 
 
-def test_the_advice_to_try_second_order_warns_of_binary_columns():
-    result = sdr.rank_test(*sdr.datasets.wine(), rank=0, calibration="chi2")
-    assert "order=2 as well, unless X has 0/1 columns" in result.caveat
+def test_the_result_does_not_offer_the_rank_as_the_number_of_directions():
+    printed = repr(sdr.estimate_rank(*sdr.datasets.wine(), rng=0))
+    assert (
+        "only under the linearity condition" in printed and "dimension_test" in printed
+    )

@@ -119,5 +119,8 @@ def test_limits():
 def test_it_says_so_when_it_is_opg():
     X, y = sdr.datasets.concrete()
     fit = sdr.sp(X, y, 1)
-    np.testing.assert_array_equal(fit.directions, sdr.opg(X, y, 1).directions)
-    assert fit.method == "OPG" and "not SP" in repr(fit) and "'slag'" in fit.notes[-1]
+    assert (
+        fit.method == "OPG started from SP" and "'slag'" in repr(fit).splitlines()[-1]
+    )
+    assert sdr.sp(X > X.median(), y, 1).method == "OPG"
+    assert sdr.sp(X[["cement", "water"]], y, 1).method == "SP"

@@ -10,7 +10,7 @@ from ...core.moments import slice_spreads, slice_sums
 from ...core.rows import canonical_order, settled
 from ...core.slices import Slices
 from ...core.types import Array
-from ...core.units import Units
+from ...core.units import find_units
 from ...core.whitening import COLLINEAR
 from ...inverse.discrepancy import MAX_MOMENTS
 from .statistics import trailing
@@ -45,10 +45,12 @@ class SlicedMatrix:
     ``whiten`` is true, Z is the centred X: in either case it is ``(X - mean) @ W``.
     """
 
-    def __init__(self, data: Data, slices: Slices, whiten: bool, units: Units) -> None:
-        self.units = units
+    def __init__(
+        self, data: Data, slices: Slices, whiten: bool, groups: Array | None
+    ) -> None:
         self.data, self.n, self.p, self.K = data, data.n, data.p, len(slices) - 1
         sliced = slice_spreads(data, slices)
+        self.units = find_units(data, groups)
         self.labels, self.whiten, self.whitening = (
             slices.labels,
             whiten,
@@ -114,9 +116,10 @@ class SlicedMatrix:
         """Gamma, for the statistics that invert it."""
         remedy = "Use fewer slices or columns, or statistic='singular'."
         if self.units.count <= self.C.size:
+            rows = "units" if self.units.related else "rows"
             raise ValueError(
                 f"This statistic needs the covariance of {self.C.size} moments, and "
-                f"{self.units.count} independent rows are too few to estimate it. {remedy}"
+                f"{self.units.count} {rows} are too few to estimate it. {remedy}"
             )
         variance = self.pi @ np.linalg.diagonal(
             self.S

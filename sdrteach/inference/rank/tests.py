@@ -15,7 +15,7 @@ from ...core.options import (
 )
 from ...core.slices import require_means, require_spreads, slice_response
 from ...core.types import Column, Seed, Table
-from ...core.units import check_groups, find_units
+from ...core.units import check_groups
 from ...results import RankEstimate, TestResult
 from ..wording import FIRST_MOMENTS, SECOND_MOMENTS, directions
 from .first_order import limit_test, singular_bootstrap, studentised_bootstrap
@@ -157,9 +157,7 @@ class RankTests:
         if order == 2:
             require_spreads(data, cut, "order=2")
         self.order, self.whiten, self.response = order, whiten, data.y.name
-        self.matrix = SlicedMatrix(
-            data, cut, whiten, find_units(data, check_groups(groups, X, data.n))
-        )
+        self.matrix = SlicedMatrix(data, cut, whiten, check_groups(groups, X, data.n))
         self.multipliers = Multipliers(self.matrix)
         self.largest = data.p if order == 2 else min(data.p, len(cut) - 1)
         self.caveat = SECOND_MOMENTS if order == 2 else FIRST_MOMENTS
