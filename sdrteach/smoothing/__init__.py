@@ -2,12 +2,8 @@
 
 from .direction import direction_test, largest_moment
 from .gradients import ade, ade_vector, neighbourhood_shape, opg, opg_matrix
-from .integrals import (
-    kernel_integral,
-    leave_one_out,
-    stabilised_weights,
-    weighted_integral,
-)
+from .integral_sums import leave_one_out, stabilised_weights, weighted_integral
+from .integrals import kernel_integral
 from .kernels import product_kernel, radial_kernel
 from .local import local_linear
 from .minimum_variance import mave, mave_basis, mave_slopes

@@ -1,5 +1,7 @@
 """Integrals from a sample, by dividing by an estimate of its density."""
 
+from itertools import count
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -9,37 +11,30 @@ from ..core.options import check_choice
 from ..core.predictors import Predictors
 from ..core.tables import as_array, holds_numbers
 from ..core.types import Array, Column, Table
-from .engine import kernel_sums
-from .kernels import Kernel, product_kernel
-from .normal_integral import bulk, centred, normal_integral
+from .box import Bounds, check_bounds, reached_sides
+from .cloud import Cluster, beyond_rim, clusters, unskewed, untied
+from .integral_sums import TINY, KernelSum
+from .kernels import product_kernel
+from .normal_integral import normal_integral
 from .sample import require_few_rows
 
 WEIGHTS = ("stabilised", "leave-in", "leave-one-out")
-TINY = 1e-150  # a smaller density counts as zero: its square would underflow
 BANDWIDTH = 2.5  # times the best power of n, for white points. Set by simulation.
-
-
-def leave_one_out(sum_K: Array, sum_K2: Array, n: int) -> tuple[Array, Array]:
-    """Return the densities f_i and their variances v_i, from the sums of K and K² over j ≠ i."""
-    f = sum_K / (n - 1)
-    v = (sum_K2 - (n - 1) * f**2) / ((n - 1) * (n - 2))
-    return f, v
-
-
-def stabilised_weights(f: Array, v: Array) -> Array:
-    """Return 1 / (f + v / f) where f is positive, and zero elsewhere."""
-    return np.divide(f, f**2 + v, out=np.zeros_like(f), where=f > TINY)
-
-
-def weighted_integral(w: Array, phi: Array, n: int) -> float:
-    r"""Return :math:`\hat J = n^{-1} \sum_i w_i \varphi(X_i)`. Zero terms may be left out."""
-    return float(w @ phi / n)
+# Two sums share most of their noise. For normal points this multiple of the narrower one's is
+# two to three standard errors of their difference.
+AGREEMENT = 1.25
+# The share of an integral that may be in doubt, and in a small sample this many times 3^p / n:
+# about the most that a bump within 1.5 standard deviations of a normal mean gives in simulation.
+DOUBT, SMALL_SAMPLE = 0.03, 2.5
+WILD = 8  # standard deviations: no tail that a kernel can follow has a lone point so far out
+RESTRICT = "or set values to zero outside a region well inside them, to integrate over that alone."
 
 
 def kernel_integral(
     X: Table,
     values: Column,
     *,
+    bounds: Bounds = None,
     weights: str = "stabilised",
     bandwidth: ArrayLike | None = None,
     order: int = 4,
@@ -96,30 +91,83 @@ def kernel_integral(
     check_choice("weights", weights, WEIGHTS)
     kernel = product_kernel(order)
     points, phi = _check_points(X, values)
-    U, volume = _in_bandwidths(points, bandwidth, order)
+    box = check_bounds(bounds, points)
+    if bandwidth is not None:
+        W, rows = np.diag(1 / _check_bandwidth(bandwidth, box)), np.flatnonzero(phi)
+        found = KernelSum(kernel, points.values(), phi, box, rows, W)
+        return found.integral(weights, capped=False)
 
-    rows = np.flatnonzero(phi)  # elsewhere the density is not needed
-    f, v, left_in = densities(kernel, U, rows)
-    w = stabilised_weights(
-        left_in if weights == "leave-in" else f, v * (weights == "stabilised")
-    )
-    if bandwidth is None:
-        if _too_sparse(points, phi[rows], f, v, left_in):
-            return normal_integral(points, phi)
-        w = w.clip(max=points.n * 2.0**points.p)  # the kernel covers a volume 2^p
-    return weighted_integral(volume * w, phi[rows], points.n)
+    X, phi = untied(points, phi, box)
+    box = reached_sides(X, box)
+    parts = [part for part in clusters(points, X) if phi[part.rows].any()]
+    sizes = np.array([abs(phi[part.rows]).mean() * part.volume for part in parts])
+    total = 0.0
+    for part, size in zip(parts, sizes, strict=True):
+        stake = size / max(sizes.mean(), size, TINY)
+        total += _over_cluster(*unskewed(points, X, phi, box, part), stake, weights, order)
+    return total
 
 
-def densities(kernel: Kernel, U: Array, rows: Array) -> tuple[Array, Array, Array]:
-    """Estimate the density of U at some of its rows, with bandwidth one.
+def _over_cluster(
+    X: Array, phi: Array, box: Array, part: Cluster, stake: float, weights: str, order: int
+) -> float:
+    """Choose a bandwidth for one cluster, and return its part of the integral, or refuse.
 
-    Returns the estimate from the other rows, its variance, and the estimate from all rows.
+    Doubts count in proportion to ``stake``, which is low if little of the integral is here.
     """
-    n = len(U)
-    sums, squares = kernel_sums(
-        kernel, U, U[rows], leave_out=rows, squares=True, label="Integral"
-    ).T
-    return *leave_one_out(sums, squares, n), (sums + kernel(U[:1], U[:1])[0]) / n
+    (n, p), kernel = X[part.rows].shape, product_kernel(order)
+    live = part.rows[phi[part.rows] != 0]  # elsewhere the density is not needed
+    far = abs((X[live] - part.fit.mean) @ part.fit.W).max(axis=1) > WILD
+    rows = live[~far] if far.sum() <= min(1 + n / 500, len(live) / 10) else live
+    W = part.fit.W / (BANDWIDTH * n ** (-1 / (order + p)))
+
+    # A closed box has no tails, so its points can afford a wider kernel where they are sparse.
+    start = -min(p - 1, 4) if (p > 2 or n < 500) and np.isfinite(box).all() else 0
+    ladder = (KernelSum(kernel, X, phi, box, rows, W * 2 ** (k / p)) for k in count(start))
+    found = next(ladder)
+    size, allowed = found.sizes.sum(), max(DOUBT, SMALL_SAMPLE * 3**p / n)
+    if not _too_sparse(found, n, stake):
+        beyond = found.volume * beyond_rim(found.U, abs(phi)[found.sources], rows, n)
+        if stake * beyond > allowed * size:
+            raise ValueError(
+                "The integrand is not negligible at the edge of the points, in their tails or beside "
+                "a gap, so part of the integral is out of sight. If the density ends at a box, pass "
+                f"its sides as bounds. Otherwise draw points that reach further, {RESTRICT}"
+            )
+        while _differ(found, finer := next(ladder), n):
+            found = finer
+
+    hopeless = _too_sparse(found, n, stake) or found.sizes.sum() < size * stake / 3
+    lost = np.inf if hopeless else stake * found.lost() / max(size, TINY)
+    if p > 2 and lost > DOUBT:
+        try:
+            return normal_integral(X[part.rows], phi[part.rows], part.inside, part.fit)
+        except ValueError:
+            if lost > allowed:
+                raise
+    if lost > allowed:
+        raise ValueError(
+            "The points are too sparse where part of the integrand lies: in their tails, between "
+            f"clusters, or where their density changes fast. Draw more points there, {RESTRICT}"
+        )
+    return found.integral(weights)
+
+
+def _differ(wide: KernelSum, narrow: KernelSum, n: int) -> bool:
+    """Say whether two sums differ by more than the narrower one's noise and sparseness explain."""
+    rise = narrow.integral() - wide.integral()
+    noise = AGREEMENT * (1 + 50 / n) * narrow.noise()  # itself uncertain in a small sample
+    return abs(rise) > noise + narrow.lost(np.sign(rise) * narrow.phi < 0)
+
+
+def _too_sparse(found: KernelSum, n: int, stake: float) -> bool:
+    """Say whether stabilising cuts so much, in three dimensions or more, that the kernel is no use.
+
+    Small samples in three are allowed more, which is usual there even well inside the cloud.
+    """
+    p = found.U.shape[1]
+    most = 0.5 if p == 3 and n < 500 else 0.2
+    return p > 2 and bool(stake * found.sizes @ found.cuts > most * found.sizes.sum())
 
 
 def _check_points(X: Table, values: Column) -> tuple[Predictors, Array]:
@@ -151,16 +199,9 @@ def _check_points(X: Table, values: Column) -> tuple[Predictors, Array]:
     return points, phi.astype(float)
 
 
-def _in_bandwidths(
-    points: Predictors, bandwidth: ArrayLike | None, order: int
-) -> tuple[Array, float]:
-    """Return coordinates in which the bandwidth is one, and the volume of their unit cube."""
-    n, p = points.n, points.p
-    X = centred(points)
-    if bandwidth is None:
-        W = bulk(points, X)[1].W / (BANDWIDTH * n ** (-1 / (order + p)))
-        return X @ W, float(np.exp(-np.linalg.slogdet(W)[1]))
-    h = np.atleast_1d(bandwidth)
+def _check_bandwidth(bandwidth: ArrayLike, box: Array) -> Array:
+    """Return a bandwidth for each column."""
+    h, p = np.atleast_1d(bandwidth), box.shape[1]
     if (
         h.dtype.kind not in "iuf"
         or h.shape not in [(1,), (p,)]
@@ -169,19 +210,8 @@ def _in_bandwidths(
         raise ValueError(
             f"bandwidth must be a positive number, or one for each column of X, not {bandwidth!r}."
         )
-    return X / h, float(np.broadcast_to(h, p).prod(dtype=float))
-
-
-def _too_sparse(
-    points: Predictors, phi: Array, f: Array, v: Array, left_in: Array
-) -> bool:
-    """Say whether noise in the density takes too much of the integral's weight away.
-
-    Up to two dimensions the kernel is always kept. Small samples in three are allowed more
-    noise, which is usual there even for an integrand well inside the cloud.
-    """
-    n, p = points.n, points.p
-    shares = abs(phi) / left_in.clip(min=1 / n)
-    kept = f * stabilised_weights(f, v)
-    least = 0.5 if p == 3 and n < 500 else 0.8
-    return p > 2 and bool(shares @ kept < least * shares.sum())
+    if (h > box[1] - box[0]).any():
+        raise ValueError(
+            f"bandwidth {bandwidth!r} is wider than bounds. Pass at most high - low for each column."
+        )
+    return np.broadcast_to(h, p).astype(float)

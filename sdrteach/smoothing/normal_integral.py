@@ -3,58 +3,53 @@
 from math import lgamma, log, pi
 
 import numpy as np
-import pandas as pd
 
-from ..core.predictors import Predictors
 from ..core.subspace import eigen
 from ..core.types import Array
-from ..core.whitening import Whitening, whiten
+from ..core.whitening import Whitening
+
+WIDEST = 0.8  # variance of the bell: from 1 on, its ratio to the density has no bound
 
 
-def centred(points: Predictors) -> Array:
-    """Return the points, less their median."""
-    X = points.values()
-    return np.subtract(X, np.median(X, axis=0), out=X)
-
-
-def bulk(points: Predictors, X: Array) -> tuple[Array, Whitening]:
-    """Return the rows within six median deviations (four normal sds) of zero, and whiten them."""
-    spread = np.median(abs(X), axis=0)
-    if not spread.all():
-        raise ValueError(
-            f"X is constant, or has one value in most rows, in {points.describe(spread == 0)}. "
-            "Pass points that have a density: sum over such a column instead of integrating."
-        )
-    rows = np.flatnonzero((abs(X) <= 6 * spread).all(axis=1))
-    rows = rows if len(rows) > max(len(X) / 2, 2 * points.p) else np.arange(len(X))
-    return rows, whiten(Predictors(pd.DataFrame(X[rows], columns=points.columns)))
-
-
-def normal_integral(points: Predictors, phi: Array) -> float:
-    """Divide by a normal law fitted to the bulk of the points, or refuse.
+def normal_integral(X: Array, phi: Array, inside: Array, fit: Whitening) -> float:
+    """Divide by the normal law that was fitted to the rows ``inside`` the bulk, or refuse.
 
     The divisor is the exact density of one normal point given the sample's mean and covariance.
     The fitted normal density itself is too high at the points that it was fitted to.
     """
-    X = centred(points)
-    rows, fit = bulk(points, X)
-    X, n, p = X[rows] - fit.mean, len(rows), points.p
-    squares = ((X @ fit.W) ** 2).sum(axis=1)
+    shape, X = X.shape, X[inside] - fit.mean
+    (n, p), Z = X.shape, X @ fit.W
+    squares = np.vecdot(Z, Z)
     if n < max(10 * p, 100):
-        raise _sparse_error(points, "too few to check a normal law")
-    if n < 0.99 * points.n or not _looks_normal(X, squares):
-        raise _sparse_error(points, "they do not look normal")
+        raise _sparse_error(shape, "too few to check a normal law")
+    if n < 0.99 * shape[0] or not _looks_normal(X, squares):
+        raise _sparse_error(shape, "they do not look normal")
 
-    log_f = (n - p - 3) / 2 * np.log1p(-squares / (n - 1)) + np.linalg.slogdet(fit.W)[1]
+    log_f = (n - p - 3) / 2 * np.log1p(-squares / (n - 1))
     log_f += lgamma((n - 1) / 2) - lgamma((n - p - 1) / 2) - p / 2 * log(pi * (n - 1))
-    terms = phi[rows] * np.exp(-log_f)
+    terms = phi[inside] * np.exp(-log_f - np.linalg.slogdet(fit.W)[1])
 
     total = abs(terms).sum()
     shares = abs(terms) / total if total > 1e-150 else np.zeros(n)
     outermost = squares > np.quantile(squares, 0.95)
     if not 0 < shares @ shares < 1 / 30 or shares[outermost].sum() > 1 / 4:
-        raise _sparse_error(points, "the integral rests on a few, or on the outermost")
-    return float(terms.mean())
+        raise _sparse_error(shape, "the integral rests on a few, or on the outermost")
+
+    control = np.exp(_log_bell(Z, shares) - log_f)
+    slope = np.cov(terms, control)[0, 1] / control.var(ddof=1)
+    return float(terms.mean() - slope * (control.mean() - 1))
+
+
+def _log_bell(Z: Array, shares: Array) -> Array:
+    """Return the logarithm of a round normal density with the integrand's centre and spread.
+
+    Its integral is known, so its estimate shows the error that a law not quite normal causes.
+    Each point is left out of the centre, which it would otherwise draw towards itself.
+    """
+    offsets = (Z - shares @ Z) / (1 - shares[:, None])
+    squares, p = np.vecdot(offsets, offsets), Z.shape[1]
+    variance = min(shares @ squares / p, WIDEST)
+    return np.asarray(-squares / (2 * variance) - p / 2 * log(2 * pi * variance))
 
 
 def _looks_normal(X: Array, squares: Array) -> bool:
@@ -74,10 +69,10 @@ def _looks_normal(X: Array, squares: Array) -> bool:
     return bool(abs(excess) < 3.5 * np.sqrt(8 * p * (p + 2) / n) and gap < 1.4 / n**0.5)
 
 
-def _sparse_error(points: Predictors, cause: str) -> ValueError:
+def _sparse_error(shape: tuple[int, ...], cause: str) -> ValueError:
     """Return the refusal, given the reason why a normal law cannot stand in for the kernel."""
     return ValueError(
-        f"The {points.n} points are too sparse to estimate their density in {points.p} dimensions "
+        f"The {shape[0]} points are too sparse to estimate their density in {shape[1]} dimensions "
         f"where the integrand lies, and {cause}. Use more points or fewer dimensions, or average "
         "values / density if the density is known."
     )
