@@ -49,6 +49,50 @@ def integrals() -> None:
     report("kernel_integral: the ratio at n = 1,000, the slope from 125 to 2,000", rows)
 
 
+def hard_integrals() -> None:
+    """How often the default refuses on awkward designs, and its error when it answers."""
+    bump, n = thesis.biweight, 1_000
+
+    def normal(rng, p):
+        return rng.normal(size=(n, p))
+
+    def uniform(rng, p):
+        return rng.random((n, p))
+
+    def clusters(rng, p):
+        return normal(rng, p) + 8 * rng.integers(2, size=(n, 1)) * np.eye(p)[0]
+
+    def exponential(X):
+        return np.prod(np.exp(X) / np.expm1(1), axis=1)
+
+    cases = {
+        "normal": (normal, bump),
+        "a box, with bounds": (uniform, exponential),
+        "a box": (uniform, exponential),
+        "tails": (normal, lambda X: bump(X, 5)),
+        "one of two clusters": (clusters, bump),
+        "rounded to 0.5": (lambda rng, p: np.round(2 * normal(rng, p)) / 2, bump),
+        "lognormal": (lambda rng, p: np.exp(normal(rng, p)), lambda X: bump(X - 1.6)),
+        "Student, 3": (lambda rng, p: rng.standard_t(3, (n, p)), bump),
+        "Student, 10, n = 300": (lambda rng, p: rng.standard_t(10, (300, p)), bump),
+    }
+
+    def trial(rng, case, p):
+        design, phi = cases[case]
+        X, bounds = design(rng, p), [(0, 1)] * p if "bounds" in case else None
+        try:
+            error = abs(sdr.kernel_integral(X, phi(X), bounds=bounds) - 1)
+        except ValueError:
+            return {"refused": 1, "error": np.nan, "off by 5%": 0}
+        return {"refused": 0, "error": error**2, "off by 5%": error > 0.05}
+
+    table = study(trial, case=cases, p=[1, 2, 3, 4], reps=50, rng=0).drop(columns="rep")
+    table = table.astype({"off by 5%": float}).groupby(["case", "p"], sort=False).mean()
+    table["error"] **= 0.5
+    rows = table.reset_index().to_dict("records")
+    report("kernel_integral: shares of 50 samples, and root mean squared errors", rows)
+
+
 def semiparametric() -> None:
     """Mean errors on the thesis's four models, and on a curved design."""
     cases = {
@@ -149,6 +193,6 @@ def gradients() -> None:
 
 
 if __name__ == "__main__":
-    for part in (integrals, semiparametric, direction, gradients):
+    for part in (integrals, hard_integrals, semiparametric, direction, gradients):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

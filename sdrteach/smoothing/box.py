@@ -31,7 +31,7 @@ def check_bounds(bounds: Any, points: Predictors) -> Array:
         bounds = [bounds.get(name, (None, None)) for name in points.names]
     try:
         pairs = np.array(bounds, dtype=object, ndmin=2)
-        box = np.where(np.equal(pairs, [None]), [-np.inf, np.inf], pairs).astype(float)
+        box = np.where(pairs == np.array(None), [-np.inf, np.inf], pairs).astype(float)
         valid = pairs.shape == (points.p, 2) and (box[:, 0] < box[:, 1]).all()
     except (TypeError, ValueError):
         valid = False
@@ -66,7 +66,10 @@ def with_images(X: Array, box: Array, rows: Array, reach: Array) -> tuple[Array,
     Also returns the row from which each point or image comes.
     """
     sources = np.arange(len(X))
-    lows, highs = X[rows].min(axis=0, initial=np.inf) - reach, X[rows].max(axis=0, initial=-np.inf) + reach
+    lows, highs = (
+        X[rows].min(axis=0, initial=np.inf) - reach,
+        X[rows].max(axis=0, initial=-np.inf) + reach,
+    )
     for k in np.flatnonzero(np.isfinite(box).any(axis=0)):
         mirrored = 2 * box[:, k, None] - X[:, k]
         near = (lows[k] < mirrored) & (mirrored < highs[k])

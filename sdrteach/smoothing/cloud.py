@@ -12,15 +12,21 @@ from .engine import kernel_sums
 from .kernels import window
 
 FEWEST_STEPS = 3  # of a rounded column under the integrand: fewer cannot show its shape
-CROWDED = 0.05  # the share of a grid's cells in use from which rows often agree by chance
+CROWDED = (
+    0.05  # the share of a grid's cells in use from which rows often agree by chance
+)
 # The logarithm of the width of m consecutive gaps has standard error 1 / sqrt(m). A valley is this
 # many of those wider than the peaks on both sides, which a flat density seldom gives.
-VALLEY = 7
-SKEWED = 0.4  # log of the ratio of the deciles' distances from the median: 1 if exponential
+VALLEY = 8
+SKEWED = (
+    0.4  # log of the ratio of the deciles' distances from the median: 1 if exponential
+)
 # In the plane, a ball that should hold 20 points, to judge by 32 neighbours, is empty by chance
 # once in millions. More dimensions offer more balls, and both numbers grow in proportion.
 NEIGHBOURS, EXPECTED = 32, 20
-FURTHEST = 3  # bandwidths, about the radius of a cloud: an integrand is continued no further
+FURTHEST = (
+    3  # bandwidths, about the radius of a cloud: an integrand is continued no further
+)
 SLOWING = 1.5  # allows for a fall that slows beyond the rim, as that of a power does
 
 
@@ -53,7 +59,9 @@ def untied(points: Predictors, phi: Array, box: Array) -> tuple[Array, Array]:
 
     columns = sorted(range(points.p), key=lambda k: sorted(ranks[k].tolist()))
     order = np.lexsort(ranks[columns])
-    u = np.random.default_rng(0).random(low.shape)[order.argsort()][:, np.argsort(columns)]
+    u = np.random.default_rng(0).random(low.shape)[order.argsort()][
+        :, np.argsort(columns)
+    ]
     u[:, rounded] += (u * (1 - u))[:, rounded] * _slopes(ranks[rounded].T) / 2
     return low + (high - low) * u, phi
 
@@ -101,7 +109,9 @@ class Cluster:
             )
         self.rows, self.inside = rows, (distances <= 6 * spread).all(axis=1)
         self.inside |= self.inside.sum() <= max(len(X) / 2, 2 * points.p)
-        self.fit = whiten(Predictors(pd.DataFrame(X[self.inside], columns=points.columns)))
+        self.fit = whiten(
+            Predictors(pd.DataFrame(X[self.inside], columns=points.columns))
+        )
         self.volume = np.exp(-np.linalg.slogdet(self.fit.W)[1])
         self.roundness = self.volume / np.sqrt(self.fit.covariance.diagonal()).prod()
 
@@ -170,9 +180,12 @@ def beyond_rim(U: Array, size: Array, rows: Array, n: int) -> float:
     distances, near = tree.query(U[rows], count)
     inward = np.ones(count) @ U.take(near, axis=0) / count - U[rows]
     length = np.linalg.norm(inward, axis=1).clip(min=1e-12)
-    expected = growth * EXPECTED * (1 + 100 / n)  # a small cloud thins out within the ball
+    expected = (
+        growth * EXPECTED * (1 + 100 / n)
+    )  # a small cloud thins out within the ball
     radius = distances[:, -1] * (expected / count) ** (1 / p)
-    centres = U[rows] - inward * (1.1 * radius / length)[:, None]
+    slack = min(n / 5_000, 0.1)  # so that points just inside a crowded rim count too
+    centres = U[rows] - inward * ((1 + slack) * radius / length)[:, None]
     rim = tree.query(centres)[0] > radius
     if not rim.any():
         return 0

@@ -58,18 +58,23 @@ class KernelSum:
         K = kernel(0 * W[:1], self.U - self.U[self.sources])[0]
         own, own_squares = (np.bincount(self.sources, a)[rows] for a in (K, K**2))
         self.left_in = (sums + K[0]) / self.n
-        # A point and its images are one term, whose square grows about as a point's own weight does.
+        # A point and its images are one term, whose square grows about as its own weight does.
         squares = (squares - (own_squares - K[0] ** 2)).clip(min=0) * own / K[0]
         self.f, v = leave_one_out(sums - (own - K[0]), squares, self.n)
         self.v = v.clip(min=0)
-        self.sizes = self.volume * abs(self.phi) / (self.n * self.left_in).clip(min=1)
+        least = np.sqrt(
+            squares + K[0] ** 2
+        )  # a sum below its own noise has cancelled by chance
+        self.sizes = self.volume * abs(self.phi) / np.maximum(sums + K[0], least)
         self.cuts = 1 - self.f * stabilised_weights(self.f, self.v)
 
     def weights(self, kind: str = "stabilised", *, capped: bool = True) -> Array:
         """Return the weights. If ``capped``, no point stands for more than its kernel covers."""
         f = self.left_in if kind == "leave-in" else self.f
         w = stabilised_weights(f, self.v * (kind == "stabilised"))
-        return self.volume * w.clip(max=self.n * 2.0 ** self.U.shape[1] if capped else np.inf)
+        return self.volume * w.clip(
+            max=self.n * 2.0 ** self.U.shape[1] if capped else np.inf
+        )
 
     def integral(self, kind: str = "stabilised", *, capped: bool = True) -> float:
         """Return the sum."""
@@ -87,12 +92,16 @@ class KernelSum:
 
 def _sums_over_others(kernel: Kernel, U: Array, rows: Array) -> Array:
     """Return the sums of K and K² at the given rows, each of which leaves itself out."""
-    order = U[:, 0].argsort()  # so that a block of rows reaches only a slice of the others
+    order = U[
+        :, 0
+    ].argsort()  # so that a block of rows reaches only a slice of the others
     U, places = U[order], order.argsort()[rows]
     sums, queue, first = np.empty((len(rows), 2)), places.argsort(), U[:, 0].copy()
     for block in progress(row_blocks(len(rows), TILE_ANCHORS), "Integral"):
         own = places[queue[block]]
         a = first.searchsorted(first[own[0]] - 1)
         b = first.searchsorted(first[own[-1]] + 1, side="right")
-        sums[queue[block]] = kernel_sums(kernel, U[a:b], U[own], leave_out=own - a, squares=True)
+        sums[queue[block]] = kernel_sums(
+            kernel, U[a:b], U[own], leave_out=own - a, squares=True
+        )
     return sums

@@ -26,7 +26,7 @@ AGREEMENT = 1.25
 # The share of an integral that may be in doubt, and in a small sample this many times 3^p / n:
 # about the most that a bump within 1.5 standard deviations of a normal mean gives in simulation.
 DOUBT, SMALL_SAMPLE = 0.03, 2.5
-WILD = 8  # standard deviations: no tail that a kernel can follow has a lone point so far out
+WILD = 8  # standard deviations, beyond which a stray point or two are taken for errors
 RESTRICT = "or set values to zero outside a region well inside them, to integrate over that alone."
 
 
@@ -48,16 +48,18 @@ def kernel_integral(
     converges faster than dividing by the true density. :doc:`/notebooks/13_integrals` proves so
     for a bandwidth fixed in advance; the automatic one is only simulated.
 
-    The gain is large in one or two dimensions, and gone by four. The estimate is biased if the
-    density jumps where :math:`\varphi` is not zero. It is too low if :math:`\varphi` reaches
-    where points are few or none. Nothing checks for this in one or two dimensions, and only a
-    loose check does in three, below 500 rows.
+    The gain is large in one or two dimensions, and gone by four. By default each cluster of points
+    gets its own bandwidth, skewed columns are straightened by a change of variables, copies of a
+    row count once, and rounded values are spread over their intervals. From three dimensions on,
+    if the points are too sparse for a kernel but look normal, :math:`\hat f` is a fitted normal
+    law, whatever ``weights`` is.
 
-    From three dimensions on, the points may be too sparse for the automatic bandwidth. Then
-    :math:`\hat f` comes from a fitted normal law, whatever ``weights`` is, and the error is about
-    that of dividing by the true density. A ``ValueError`` is raised instead if the points do not
-    look normal, or if the sum rests on few points or on the outermost. These checks are
-    supported by simulation only: a departure too slight to detect can double or treble the error.
+    A ``ValueError`` names the cause if more than about 3% of the integral is in doubt, because
+    the integrand reaches an edge that ``bounds`` does not give, a gap, or a region with too few
+    points. These checks are supported by simulation only, and have limits. Below about
+    :math:`80 \times 3^p` rows they allow more, up to :math:`2.5 \times 3^p / n`. They cannot see a
+    hole that would hold under about 25p points, nor, from four dimensions on, an integrand whose
+    tails fall like a power. An integrand that covers only m points can err by :math:`1 / \sqrt m`.
 
     Parameters
     ----------
@@ -66,6 +68,11 @@ def kernel_integral(
         :math:`n^2 p`.
     values
         The integrand at each row of X.
+    bounds
+        The box at whose sides the density ends, and over which to integrate: a pair
+        ``(low, high)`` for each column, or a dict of pairs by column name. None or infinity leaves
+        a side open, as does leaving a column out of the dict. The points are reflected in the
+        sides, which may give at most 500,000 images.
     weights
         What stands for :math:`1 / \hat f(X_i)`. With :math:`f_i` the estimate from the other
         points and :math:`v_i` its estimated variance, ``"stabilised"`` is
@@ -74,9 +81,11 @@ def kernel_integral(
         positive gets weight zero.
     bandwidth
         The half-width of the kernel in the units of X: one number, or one for each column. By
-        default the points are whitened, without regard to outliers, and the half-width is
-        :math:`2.5 \, n^{-1/(\text{order} + p)}`, and no point stands for more volume than its
-        kernel covers. A given bandwidth always gives the kernel estimate, unchecked.
+        default the points are whitened, without regard to outliers, and the half-width starts at
+        :math:`2.5 \, n^{-1/(\text{order} + p)}`, or wider for sparse points in a closed box. It
+        shrinks while that moves the answer by more than noise, and no point stands for more volume
+        than its kernel covers. A given bandwidth gives the kernel estimate on the points as they
+        are, unchecked, and may not be wider than ``bounds``.
     order
         The order of the product kernel, at most 21.
 
@@ -86,6 +95,9 @@ def kernel_integral(
     >>> import sdrteach as sdr
     >>> x = np.random.default_rng(0).normal(size=1000)
     >>> round(sdr.kernel_integral(x, np.maximum(1 - abs(x), 0)), 2)
+    1.0
+    >>> X = np.random.default_rng(0).random((1000, 2))
+    >>> round(sdr.kernel_integral(X, 4 * X.prod(axis=1), bounds=[(0, 1), (0, 1)]), 1)
     1.0
     """
     check_choice("weights", weights, WEIGHTS)
@@ -104,12 +116,20 @@ def kernel_integral(
     total = 0.0
     for part, size in zip(parts, sizes, strict=True):
         stake = size / max(sizes.mean(), size, TINY)
-        total += _over_cluster(*unskewed(points, X, phi, box, part), stake, weights, order)
+        total += _over_cluster(
+            *unskewed(points, X, phi, box, part), stake, weights, order
+        )
     return total
 
 
 def _over_cluster(
-    X: Array, phi: Array, box: Array, part: Cluster, stake: float, weights: str, order: int
+    X: Array,
+    phi: Array,
+    box: Array,
+    part: Cluster,
+    stake: float,
+    weights: str,
+    order: int,
 ) -> float:
     """Choose a bandwidth for one cluster, and return its part of the integral, or refuse.
 
@@ -123,16 +143,18 @@ def _over_cluster(
 
     # A closed box has no tails, so its points can afford a wider kernel where they are sparse.
     start = -min(p - 1, 4) if (p > 2 or n < 500) and np.isfinite(box).all() else 0
-    ladder = (KernelSum(kernel, X, phi, box, rows, W * 2 ** (k / p)) for k in count(start))
+    ladder = (
+        KernelSum(kernel, X, phi, box, rows, W * 2 ** (k / p)) for k in count(start)
+    )
     found = next(ladder)
     size, allowed = found.sizes.sum(), max(DOUBT, SMALL_SAMPLE * 3**p / n)
     if not _too_sparse(found, n, stake):
         beyond = found.volume * beyond_rim(found.U, abs(phi)[found.sources], rows, n)
         if stake * beyond > allowed * size:
             raise ValueError(
-                "The integrand is not negligible at the edge of the points, in their tails or beside "
-                "a gap, so part of the integral is out of sight. If the density ends at a box, pass "
-                f"its sides as bounds. Otherwise draw points that reach further, {RESTRICT}"
+                "The integrand is not negligible at the edge of the points, in their tails or "
+                "beside a gap, so part of the integral is out of sight. If the density ends at a "
+                f"box, pass its sides as bounds. Otherwise draw points further out, {RESTRICT}"
             )
         while _differ(found, finer := next(ladder), n):
             found = finer
@@ -156,7 +178,9 @@ def _over_cluster(
 def _differ(wide: KernelSum, narrow: KernelSum, n: int) -> bool:
     """Say whether two sums differ by more than the narrower one's noise and sparseness explain."""
     rise = narrow.integral() - wide.integral()
-    noise = AGREEMENT * (1 + 50 / n) * narrow.noise()  # itself uncertain in a small sample
+    noise = (
+        AGREEMENT * (1 + 50 / n) * narrow.noise()
+    )  # itself uncertain in a small sample
     return abs(rise) > noise + narrow.lost(np.sign(rise) * narrow.phi < 0)
 
 
@@ -212,6 +236,6 @@ def _check_bandwidth(bandwidth: ArrayLike, box: Array) -> Array:
         )
     if (h > box[1] - box[0]).any():
         raise ValueError(
-            f"bandwidth {bandwidth!r} is wider than bounds. Pass at most high - low for each column."
+            f"bandwidth {bandwidth!r} is wider than bounds. Pass at most high - low."
         )
     return np.broadcast_to(h, p).astype(float)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from math import comb, gamma, pi, prod
 from typing import TypeAlias
 
@@ -45,7 +46,7 @@ def product_kernel(order: int) -> Kernel:
     [[0.75, 0.5625, 0.0]]
     """
     # In s = x^2, the moment of degree 2k is the integral of s^(k - 1/2) K over [0, 1].
-    profile = _profile([Fraction(2 * k + 1, 2) for k in range(_conditions(order))])
+    profile = _profile(*[Fraction(2 * k + 1, 2) for k in range(_conditions(order))])
 
     def kernel(anchors: Array, points: Array) -> Array:
         weights = np.ones((len(anchors), len(points)))
@@ -74,7 +75,7 @@ def radial_kernel(order: int, p: int) -> Kernel:
     p = check_count("p", p)
     sphere = 2 * pi ** (p / 2) / gamma(p / 2)
     profile = (
-        _profile([Fraction(p + 2 * k) for k in range(_conditions(order))]) / sphere
+        _profile(*[Fraction(p + 2 * k) for k in range(_conditions(order))]) / sphere
     )
 
     def kernel(anchors: Array, points: Array) -> Array:
@@ -95,7 +96,8 @@ def _conditions(order: int) -> int:
     return (int(order) + 1) // 2
 
 
-def _profile(exponents: list[Fraction]) -> Array:
+@cache
+def _profile(*exponents: Fraction) -> Array:
     """Return the coefficients of K in the powers of 1 - s, from the first power upwards.
 
     Over [0, 1], s^(a - 1) K(s) integrates to one for the first exponent a, and to zero for the

@@ -21,9 +21,9 @@ def normal_integral(X: Array, phi: Array, inside: Array, fit: Whitening) -> floa
     (n, p), Z = X.shape, X @ fit.W
     squares = np.vecdot(Z, Z)
     if n < max(10 * p, 100):
-        raise _sparse_error(shape, "too few to check a normal law")
+        raise _sparse_error(shape, "the points are too few to check a normal law")
     if n < 0.99 * shape[0] or not _looks_normal(X, squares):
-        raise _sparse_error(shape, "they do not look normal")
+        raise _sparse_error(shape, "the points do not look normal")
 
     log_f = (n - p - 3) / 2 * np.log1p(-squares / (n - 1))
     log_f += lgamma((n - 1) / 2) - lgamma((n - p - 1) / 2) - p / 2 * log(pi * (n - 1))
@@ -72,7 +72,7 @@ def _looks_normal(X: Array, squares: Array) -> bool:
 def _sparse_error(shape: tuple[int, ...], cause: str) -> ValueError:
     """Return the refusal, given the reason why a normal law cannot stand in for the kernel."""
     return ValueError(
-        f"The {shape[0]} points are too sparse to estimate their density in {shape[1]} dimensions "
-        f"where the integrand lies, and {cause}. Use more points or fewer dimensions, or average "
-        "values / density if the density is known."
+        f"A cloud of {shape[0]} points is too sparse to estimate its density in {shape[1]} "
+        f"dimensions where the integrand lies, and {cause}. Use more points or fewer dimensions, "
+        "or average values / density if the density is known."
     )
