@@ -55,6 +55,9 @@ def untied(points: Predictors, phi: Array, box: Array) -> tuple[Array, Array]:
     by_chance = rounded.all() and np.log(len(first) / CROWDED) > cells
     rows = first.repeat(counts // np.gcd.reduce(counts) if by_chance else 1)
     ranks, low, high = ranks[:, rows], low.T[rows].clip(*box), high.T[rows].clip(*box)
+    # Values that differ within a cell were taken before rounding. Their mean leans towards the
+    # denser side, which biases the sum as much as a flat spread would, so the slope is doubled.
+    lean = 1 if (phi == phi[first[labels]]).all() else 2
     phi = (np.bincount(labels, phi) / counts)[labels[rows]]
 
     columns = sorted(range(points.p), key=lambda k: sorted(ranks[k].tolist()))
@@ -62,7 +65,8 @@ def untied(points: Predictors, phi: Array, box: Array) -> tuple[Array, Array]:
     u = np.random.default_rng(0).random(low.shape)[order.argsort()][
         :, np.argsort(columns)
     ]
-    u[:, rounded] += (u * (1 - u))[:, rounded] * _slopes(ranks[rounded].T) / 2
+    slopes = (lean * _slopes(ranks[rounded].T)).clip(-2, 2)
+    u[:, rounded] += (u * (1 - u))[:, rounded] * slopes / 2
     return low + (high - low) * u, phi
 
 
@@ -116,9 +120,13 @@ class Cluster:
         self.roundness = self.volume / np.sqrt(self.fit.covariance.diagonal()).prod()
 
 
-def clusters(points: Predictors, X: Array, rows: Array | None = None) -> list[Cluster]:
-    """Cut the rows at valleys along the columns, the principal axes and the axes of kurtosis."""
-    rows = np.arange(len(X)) if rows is None else rows
+def clusters(points: Predictors, X: Array, phi: Array, rows: Array) -> list[Cluster]:
+    """Cut the rows at valleys of the density, and return the parts where phi is not all zero.
+
+    Valleys are sought along the columns, the principal axes and the axes of kurtosis.
+    """
+    if not phi[rows].any():
+        return []
     whole = Cluster(points, X, rows)
     inside, fit = whole.inside, whole.fit
     m = max(int(1.5 * len(rows) ** 0.5), 5 * points.p, 15)
@@ -138,7 +146,9 @@ def clusters(points: Predictors, X: Array, rows: Array | None = None) -> list[Cl
             below = views[k] <= t[k, i + np.diff(t[k, i : i + m + 1]).argmax()]
             if min(below.sum(), (~below).sum()) >= m / 2:
                 sides = rows[below], rows[~below]
-                return [part for side in sides for part in clusters(points, X, side)]
+                return [
+                    part for side in sides for part in clusters(points, X, phi, side)
+                ]
     return [whole]
 
 
@@ -166,11 +176,12 @@ def unskewed(
     return Y[:-2], phi * stretch, Y[-2:], changed
 
 
-def beyond_rim(U: Array, size: Array, rows: Array, n: int) -> float:
+def beyond_rim(U: Array, sources: Array, size: Array, rows: Array, n: int) -> float:
     """Estimate how much of an integral lies outside a cloud of n points, by continuing its fall.
 
-    U is in bandwidths, and ``size`` is the integrand's absolute value there. One of the given rows
-    is on the rim if a ball beside it, on the side away from its neighbours, is empty.
+    U holds the points and their images, in bandwidths, and ``size`` the integrand's absolute value
+    at their ``sources``. One of the given rows is on the rim if a ball beside it, on the side
+    away from its neighbours, is empty.
     """
     from scipy.spatial import KDTree  # slow to import
 
@@ -183,13 +194,14 @@ def beyond_rim(U: Array, size: Array, rows: Array, n: int) -> float:
     expected = (
         growth * EXPECTED * (1 + 100 / n)
     )  # a small cloud thins out within the ball
-    radius = distances[:, -1] * (expected / count) ** (1 / p)
+    mirrored = (near >= len(size)).any(axis=1)  # a corner shows a chance gap four times
+    radius = distances[:, -1] * (expected * 4**mirrored / count) ** (1 / p)
     slack = min(n / 5_000, 0.1)  # so that points just inside a crowded rim count too
     centres = U[rows] - inward * ((1 + slack) * radius / length)[:, None]
     rim = tree.query(centres)[0] > radius
     if not rim.any():
         return 0
-    rows, inner = rows[rim], size[near[rim]].mean(axis=1)
+    rows, inner = rows[rim], size[sources[near[rim]]].mean(axis=1)
     fall = np.log(inner.clip(min=size[rows])) - np.log(size[rows])
     depth = length[rim] / np.maximum(fall / SLOWING, length[rim] / FURTHEST)
     return float(size[rows] @ (depth / kernel_sums(window, U[rows], U[rows])[:, 0]))

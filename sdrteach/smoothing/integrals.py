@@ -13,7 +13,7 @@ from ..core.tables import as_array, holds_numbers
 from ..core.types import Array, Column, Table
 from .box import Bounds, check_bounds, reached_sides
 from .cloud import Cluster, beyond_rim, clusters, unskewed, untied
-from .integral_sums import TINY, KernelSum
+from .integral_sums import KernelSum
 from .kernels import product_kernel
 from .normal_integral import normal_integral
 from .sample import require_few_rows
@@ -26,7 +26,7 @@ AGREEMENT = 1.25
 # The share of an integral that may be in doubt, and in a small sample this many times 3^p / n:
 # about the most that a bump within 1.5 standard deviations of a normal mean gives in simulation.
 DOUBT, SMALL_SAMPLE = 0.03, 2.5
-WILD = 8  # standard deviations, beyond which a stray point or two are taken for errors
+WILD = 5  # standard deviations, beyond which a stray point or two are taken for errors
 RESTRICT = "or set values to zero outside a region well inside them, to integrate over that alone."
 
 
@@ -111,11 +111,11 @@ def kernel_integral(
 
     X, phi = untied(points, phi, box)
     box = reached_sides(X, box)
-    parts = [part for part in clusters(points, X) if phi[part.rows].any()]
+    parts = clusters(points, X, phi, np.arange(len(X)))
     sizes = np.array([abs(phi[part.rows]).mean() * part.volume for part in parts])
     total = 0.0
     for part, size in zip(parts, sizes, strict=True):
-        stake = size / max(sizes.mean(), size, TINY)
+        stake = size / sizes.mean() if size < sizes.mean() else 1
         total += _over_cluster(
             *unskewed(points, X, phi, box, part), stake, weights, order
         )
@@ -149,7 +149,7 @@ def _over_cluster(
     found = next(ladder)
     size, allowed = found.sizes.sum(), max(DOUBT, SMALL_SAMPLE * 3**p / n)
     if not _too_sparse(found, n, stake):
-        beyond = found.volume * beyond_rim(found.U, abs(phi)[found.sources], rows, n)
+        beyond = found.volume * beyond_rim(found.U, found.sources, abs(phi), rows, n)
         if stake * beyond > allowed * size:
             raise ValueError(
                 "The integrand is not negligible at the edge of the points, in their tails or "
@@ -160,7 +160,7 @@ def _over_cluster(
             found = finer
 
     hopeless = _too_sparse(found, n, stake) or found.sizes.sum() < size * stake / 3
-    lost = np.inf if hopeless else stake * found.lost() / max(size, TINY)
+    lost = np.inf if hopeless else stake * found.lost() / (size or 1)
     if p > 2 and lost > DOUBT:
         try:
             return normal_integral(X[part.rows], phi[part.rows], part.inside, part.fit)

@@ -351,3 +351,13 @@ def test_points_that_are_nearly_normal_give_little_bias():
     samples = np.random.default_rng(15).standard_t(10, (40, 300, 4))
     found = [answer(X, bump(X)) for X in samples]
     assert sum(isinstance(a, str) or abs(a - 1) < 0.07 for a in found) >= 36
+
+
+def test_values_taken_before_rounding():
+    found = [answer(np.round(2 * X) / 2, bump(X)) for X in samples_of(normal, 2)]
+    assert np.mean(found) == pytest.approx(1, abs=0.025)
+
+
+def test_a_code_for_blanks_where_the_integrand_is_zero(X):
+    coded = np.r_[X, np.c_[X[:60, 0] / 2, np.full(60, 9999)]]
+    assert answer(coded, bump(coded)) == pytest.approx(1, abs=0.03)
