@@ -14,9 +14,9 @@ from ..core.types import Array
 Bounds: TypeAlias = ArrayLike | Mapping[Any, Any] | list[Any] | None
 
 MAX_IMAGES = 500_000  # p bounded columns can give each point 3^p - 1 of them
-# Where a density jumps, the fifth point from the side is about a tenth as far as the fiftieth. It
-# is more than this share as far in one sample of 7,000.
-FADING = 0.31
+# Where a density jumps, the tenth point from the side is about a tenth as far as the hundredth. It
+# is more than this share as far in about one sample of a million.
+FADING = 0.29
 
 
 def check_bounds(bounds: Any, points: Predictors) -> Array:
@@ -53,10 +53,10 @@ def check_bounds(bounds: Any, points: Predictors) -> Array:
 
 def reached_sides(X: Array, box: Array) -> Array:
     """Return the box without the sides at which the density fades away: it has no jump there."""
-    if len(X) < 50 or np.isinf(box).all():
+    if len(X) < 100 or np.isinf(box).all():
         return box
     distances = np.sort(abs(X - box[:, None]), axis=1)
-    fades = distances[:, 4] > FADING * distances[:, 49]
+    fades = distances[:, 9] > FADING * distances[:, 99]
     return np.where(fades, [[-np.inf], [np.inf]], box)
 
 
