@@ -8,7 +8,13 @@ from ..core.subspace import eigen
 from ..core.types import Array
 from ..core.whitening import Whitening
 
-WIDEST = 0.8  # variance of the bell: from 1 on, its ratio to the density has no bound
+BELLS = (
+    1,
+    0.6,
+)  # variances, relative to the integrand's: the second lets the shape vary
+# From variance 1 on, a bell's ratio to the density has no bound. So bells are no wider than this,
+# and an integrand clearly wider than the cloud gets none.
+WIDEST = 0.8
 
 
 def normal_integral(X: Array, phi: Array, inside: Array, fit: Whitening) -> float:
@@ -35,21 +41,21 @@ def normal_integral(X: Array, phi: Array, inside: Array, fit: Whitening) -> floa
     if not 0 < shares @ shares < 1 / 30 or shares[outermost].sum() > 1 / 4:
         raise _sparse_error(shape, "the integral rests on a few, or on the outermost")
 
-    control = np.exp(_log_bell(Z, shares) - log_f)
-    slope = np.cov(terms, control)[0, 1] / control.var(ddof=1)
-    return float(terms.mean() - slope * (control.mean() - 1))
+    errors = np.exp(_log_bells(Z, shares) - log_f) - 1
+    return float(np.linalg.lstsq(np.c_[np.ones(n), errors.T], terms)[0][0])
 
 
-def _log_bell(Z: Array, shares: Array) -> Array:
-    """Return the logarithm of a round normal density with the integrand's centre and spread.
+def _log_bells(Z: Array, shares: Array) -> Array:
+    """Return, in rows, the logarithms of round normal densities that resemble the integrand.
 
-    Its integral is known, so its estimate shows the error that a law not quite normal causes.
-    Each point is left out of the centre, which it would otherwise draw towards itself.
+    Their integrals are known, so regressing on their errors removes most of the error that a law
+    not quite normal causes. Each point is left out of the centre, which it would otherwise attract.
     """
     offsets = (Z - shares @ Z) / (1 - shares[:, None])
     squares, p = np.vecdot(offsets, offsets), Z.shape[1]
-    variance = min(shares @ squares / p, WIDEST)
-    return np.asarray(-squares / (2 * variance) - p / 2 * log(2 * pi * variance))
+    spread = shares @ squares / p
+    variances = min(spread, WIDEST) * np.array(BELLS if spread < 1.1 else [])[:, None]
+    return np.asarray(-squares / (2 * variances) - p / 2 * np.log(2 * pi * variances))
 
 
 def _looks_normal(X: Array, squares: Array) -> bool:

@@ -350,7 +350,7 @@ def test_a_wild_cell_under_the_integrand(X):
 def test_points_that_are_nearly_normal_give_little_bias():
     samples = np.random.default_rng(15).standard_t(10, (40, 300, 4))
     found = [answer(X, bump(X)) for X in samples]
-    assert sum(isinstance(a, str) or abs(a - 1) < 0.07 for a in found) >= 36
+    assert sum(isinstance(a, str) or abs(a - 1) < 0.05 for a in found) >= 36
 
 
 def test_values_taken_before_rounding():
