@@ -3,58 +3,59 @@
 from math import lgamma, log, pi
 
 import numpy as np
-import pandas as pd
 
-from ..core.predictors import Predictors
 from ..core.subspace import eigen
 from ..core.types import Array
-from ..core.whitening import Whitening, whiten
+from ..core.whitening import Whitening
+
+BELLS = (
+    1,
+    0.6,
+)  # variances, relative to the integrand's: the second lets the shape vary
+# From variance 1 on, a bell's ratio to the density has no bound. So bells are no wider than this,
+# and an integrand clearly wider than the cloud gets none.
+WIDEST = 0.8
 
 
-def centred(points: Predictors) -> Array:
-    """Return the points, less their median."""
-    X = points.values()
-    return np.subtract(X, np.median(X, axis=0), out=X)
-
-
-def bulk(points: Predictors, X: Array) -> tuple[Array, Whitening]:
-    """Return the rows within six median deviations (four normal sds) of zero, and whiten them."""
-    spread = np.median(abs(X), axis=0)
-    if not spread.all():
-        raise ValueError(
-            f"X is constant, or has one value in most rows, in {points.describe(spread == 0)}. "
-            "Pass points that have a density: sum over such a column instead of integrating."
-        )
-    rows = np.flatnonzero((abs(X) <= 6 * spread).all(axis=1))
-    rows = rows if len(rows) > max(len(X) / 2, 2 * points.p) else np.arange(len(X))
-    return rows, whiten(Predictors(pd.DataFrame(X[rows], columns=points.columns)))
-
-
-def normal_integral(points: Predictors, phi: Array) -> float:
-    """Divide by a normal law fitted to the bulk of the points, or refuse.
+def normal_integral(X: Array, phi: Array, inside: Array, fit: Whitening) -> float:
+    """Divide by the normal law that was fitted to the rows ``inside`` the bulk, or refuse.
 
     The divisor is the exact density of one normal point given the sample's mean and covariance.
     The fitted normal density itself is too high at the points that it was fitted to.
     """
-    X = centred(points)
-    rows, fit = bulk(points, X)
-    X, n, p = X[rows] - fit.mean, len(rows), points.p
-    squares = ((X @ fit.W) ** 2).sum(axis=1)
+    shape, X = X.shape, X[inside] - fit.mean
+    (n, p), Z = X.shape, X @ fit.W
+    squares = np.vecdot(Z, Z)
     if n < max(10 * p, 100):
-        raise _sparse_error(points, "too few to check a normal law")
-    if n < 0.99 * points.n or not _looks_normal(X, squares):
-        raise _sparse_error(points, "they do not look normal")
+        raise _sparse_error(shape, "the points are too few to check a normal law")
+    if n < 0.99 * shape[0] or not _looks_normal(X, squares):
+        raise _sparse_error(shape, "the points do not look normal")
 
-    log_f = (n - p - 3) / 2 * np.log1p(-squares / (n - 1)) + np.linalg.slogdet(fit.W)[1]
+    log_f = (n - p - 3) / 2 * np.log1p(-squares / (n - 1))
     log_f += lgamma((n - 1) / 2) - lgamma((n - p - 1) / 2) - p / 2 * log(pi * (n - 1))
-    terms = phi[rows] * np.exp(-log_f)
+    terms = phi[inside] * np.exp(-log_f - np.linalg.slogdet(fit.W)[1])
 
     total = abs(terms).sum()
     shares = abs(terms) / total if total > 1e-150 else np.zeros(n)
     outermost = squares > np.quantile(squares, 0.95)
     if not 0 < shares @ shares < 1 / 30 or shares[outermost].sum() > 1 / 4:
-        raise _sparse_error(points, "the integral rests on a few, or on the outermost")
-    return float(terms.mean())
+        raise _sparse_error(shape, "the integral rests on a few, or on the outermost")
+
+    errors = np.exp(_log_bells(Z, shares) - log_f) - 1
+    return float(np.linalg.lstsq(np.c_[np.ones(n), errors.T], terms)[0][0])
+
+
+def _log_bells(Z: Array, shares: Array) -> Array:
+    """Return, in rows, the logarithms of round normal densities that resemble the integrand.
+
+    Their integrals are known, so regressing on their errors removes most of the error that a law
+    not quite normal causes. Each point is left out of the centre, which it would otherwise attract.
+    """
+    offsets = (Z - shares @ Z) / (1 - shares[:, None])
+    squares, p = np.vecdot(offsets, offsets), Z.shape[1]
+    spread = shares @ squares / p
+    variances = min(spread, WIDEST) * np.array(BELLS if spread < 1.1 else [])[:, None]
+    return np.asarray(-squares / (2 * variances) - p / 2 * np.log(2 * pi * variances))
 
 
 def _looks_normal(X: Array, squares: Array) -> bool:
@@ -74,10 +75,10 @@ def _looks_normal(X: Array, squares: Array) -> bool:
     return bool(abs(excess) < 3.5 * np.sqrt(8 * p * (p + 2) / n) and gap < 1.4 / n**0.5)
 
 
-def _sparse_error(points: Predictors, cause: str) -> ValueError:
+def _sparse_error(shape: tuple[int, ...], cause: str) -> ValueError:
     """Return the refusal, given the reason why a normal law cannot stand in for the kernel."""
     return ValueError(
-        f"The {points.n} points are too sparse to estimate their density in {points.p} dimensions "
-        f"where the integrand lies, and {cause}. Use more points or fewer dimensions, or average "
-        "values / density if the density is known."
+        f"A cloud of {shape[0]} points is too sparse to estimate its density in {shape[1]} "
+        f"dimensions where the integrand lies, and {cause}. Use more points or fewer dimensions, "
+        "or average values / density if the density is known."
     )
