@@ -20,6 +20,7 @@ SAMPLES = 400
 
 
 def rejected(test, *arguments, rng: Generator, **options) -> float:
+    """Return 100 or 0, whose mean is a percentage."""
     return 100.0 * (test(*arguments, draws=99, rng=rng, **options).pvalue <= 0.05)
 
 
@@ -44,6 +45,7 @@ def rates(title: str, trial, cases: list[Case], samples: int) -> None:
     for seed, case in enumerate(cases):
         runs = study(partial(trial, case=case), reps=samples, rng=seed)
         rows.append(asdict(case) | runs.drop(columns="rep").mean().to_dict())
+        print(*rows[-1].values(), file=sys.stderr, flush=True)
     report(f"{title}: % of {samples} samples rejected at 5%", rows)
 
 

@@ -1,6 +1,6 @@
 """How often the default tests reject, and how often the intervals for loadings cover.
 
-Give the names of some parts (rank, predictor, second, others, intervals) to run only those.
+Give the names of some parts (rank, second, others, intervals) to run only those.
 """
 
 import sys
@@ -67,15 +67,6 @@ def rank() -> None:
         )
 
 
-def predictor() -> None:
-    levels(
-        "predictor_test of x2, y = x1 + 0.5e, 99 draws",
-        lambda X, y, rng: sdr.predictor_test(X, y, 1, draws=99, rng=rng),
-        models.linear,
-        1_000,
-    )
-
-
 def cases(
     title: str, tests: dict[str, tuple[Callable, Callable]], samples: int
 ) -> None:
@@ -107,52 +98,63 @@ def second() -> None:
 
 
 def others() -> None:
-    def test(function: Callable, *arguments: object, **options: object) -> Callable:
-        return lambda X, y, rng: function(
-            X, y, *arguments, **options, draws=59, rng=rng
-        )
+    def weighted(
+        X: np.ndarray, y: np.ndarray, rng: np.random.Generator
+    ) -> sdr.TestResult:
+        return sdr.rank_test(X, y, 1, calibration="weighted")
 
-    weighted = test(sdr.rank_test, 1, calibration="weighted")
-    dimension, subspace = (
-        test(sdr.dimension_test, 1),
-        test(sdr.subspace_test, sdr.sir, 1),
-    )
+    def subspace(
+        X: np.ndarray, y: np.ndarray, rng: np.random.Generator
+    ) -> sdr.TestResult:
+        return sdr.subspace_test(X, y, sdr.sir, 1, draws=39, rng=rng)
+
     tests = {
         "level: Theorem 1.13, y = x1 + 0.5e": (weighted, models.linear),
-        "level: dimension_test, same": (dimension, models.linear),
         "level: subspace_test of sir, same": (subspace, models.linear),
         "power: Theorem 1.13, Li's model": (weighted, models.rational),
-        "power: dimension_test, same": (dimension, models.rational),
         "power: subspace_test of sir, same": (subspace, models.rational),
     }
-    cases("Other tests of one direction, 59 draws", tests, 300)
+    cases("Other tests of one direction", tests, 200)
 
 
-def intervals(samples: int = 150) -> None:
+def intervals() -> None:
+    """The truth is the estimator's fit to a population, of which each sample is a random part."""
+    abalone, rings = sdr.datasets.abalone()
+    populations = {
+        "rational": models.rational(models.normal(6)).sample(100_000, 0),
+        "mixed": models.mixed(models.normal(6, 0.5)).sample(100_000, 0),
+        "abalone": (np.log(abalone.filter(like="weight").to_numpy()), rings.to_numpy()),
+    }
     rows = []
-    for link, n in (models.linear, 100), (models.linear, 500), (models.rational, 500):
-        model, covered = link(models.normal(6, 0.5)), []
-        rng = np.random.default_rng([n, model.dim])
-        Sigma, B = model.design.covariance, model.basis
-        truth = B @ np.linalg.inv(np.linalg.cholesky(B.T @ Sigma @ B)).T
-        for _ in range(samples):
-            X, y = model.sample(n, rng)
-            found = sdr.stability(X, y, sdr.sir, model.dim, draws=59, rng=rng)
-            left, _, right = np.linalg.svd(truth.T @ Sigma @ found.fit.directions)
-            error = abs(truth @ left @ right - found.fit.loadings.to_numpy())
-            covered.append(error <= found.margins)
-        share = 100 * np.mean(covered, axis=(0, 2))
-        rows.append(
-            {
-                "model": f"{link.__name__}, n={n}",
-                "active predictors": share[: model.dim].mean(),
-                "inactive predictors": share[model.dim :].mean(),
-            }
-        )
-    report(f"95% intervals for SIR's loadings: % covered, of {samples} samples", rows)
+    for name, method, dim, samples in [
+        ("rational", sdr.sir, 1, 200),
+        ("rational", sdr.sir, 2, 200),
+        ("rational", sdr.cir, 2, 200),
+        ("mixed", sdr.dr, 2, 200),
+        ("abalone", sdr.sir, 2, 200),
+        ("mixed", sdr.reduce, 2, 30),
+    ]:
+        (X, y), rng, covered = populations[name], np.random.default_rng(dim), []
+        truth = method(X, y, dim)
+        for sample in rng.integers(len(X), size=(samples, 300)):
+            found = sdr.stability(
+                X[sample], y[sample], method, dim, groups=range(300), draws=39, rng=rng
+            )
+            signs = np.sign(
+                np.vecdot(
+                    truth.transform(X[sample]), found.fit.transform(X[sample]), axis=0
+                )
+            )
+            covered.append(
+                abs(signs * truth.loadings - found.fit.loadings) <= found.margins
+            )
+        share = 100 * np.mean(covered, axis=0)
+        case = {"data": name, "method": method.__name__, "dim": dim, "samples": samples}
+        rows.append(case | {"worst loading": share.min(), "mean": share.mean()})
+    report("95% intervals from 300 rows and 39 draws: % covered", rows)
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (rank, predictor, second, others, intervals)}
+    parts = {f.__name__: f for f in (rank, second, others, intervals)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -59,12 +59,14 @@ def split_best(Z: Array, law: WorkingLaw, dim: int) -> Split:
     )
 
 
-def split_given(Z: Array, law: WorkingLaw, eta: Array) -> Split:
+def split_given(Z: Array, law: WorkingLaw, eta: Array, units: int) -> Split:
     """Keep all the scores on a given orthonormal basis, and find the few that y depends on most."""
     kept, inner = Z @ eta, np.eye(eta.shape[1])
     if len(inner) > 1:
         rows = searched_rows(kept, law)
-        fits = islice(fits_by_dimension(kept[rows], law[rows]), 1, MOST_SCORES + 1)
+        # Each score costs a feature for every kept column. They may take a quarter of the units.
+        most = np.clip(units // (4 * len(inner)) - 1, 1, MOST_SCORES)
+        fits = islice(fits_by_dimension(kept[rows], law[rows]), 1, most + 1)
         best = next(fits)
         while (fit := next(fits, None)) and fit.merit > best.merit + WORTHWHILE:
             best = fit

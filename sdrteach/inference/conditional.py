@@ -44,6 +44,7 @@ class CovarianceTests:
         # The search for scores settles ties, as in a balanced design, by the order of the rows.
         order = canonical_order(screened.data, Z)
         self.data, self.Z = screened.data.take(order), Z[order]
+        self.units = screened.units.count
         self.unit = screened.units.numbered(order)[order]
 
     @cached_property
@@ -58,7 +59,7 @@ class CovarianceTests:
 
     def given(self, eta: Array, tested: Array | None = None) -> tuple[float, Array]:
         """Test a fixed orthonormal basis. It spans at least the columns not marked ``tested``."""
-        found, _ = self._blocks(split_given(self.Z, self.law, eta), tested)
+        found, _ = self._blocks(split_given(self.Z, self.law, eta, self.units), tested)
         return largest_score(found, self.draws, self.rng)[:2]
 
     def estimated(self, estimator: Estimator, eta: Array) -> tuple[float, Array]:
@@ -106,7 +107,7 @@ class CovarianceTests:
         X = self.data.X.read(slice(None), self.whitening.mean)
         X /= np.sqrt(self.whitening.covariance.diagonal())
         tested = np.ones(self.data.p, dtype=bool) if tested is None else tested
-        basis = smooth_basis(split, X[:, ~tested], self.unit.max() + 1)
+        basis = smooth_basis(split, X[:, ~tested], self.units)
 
         if self.mean:
             Psi = self.data.y.standardised("this test")[0][:, None]
@@ -125,6 +126,4 @@ class CovarianceTests:
         kinds = effects(split, basis, X[:, tested], K)
         found = list(blocks(kinds, basis, fit, parts, self.unit))
         # If the kept scores determine y, or all else, no sign can change anything.
-        return found or [
-            Block(np.ones((min(self.unit.max() + 1, BUNDLES), 1)), 0, 1)
-        ], fit
+        return found or [Block(np.ones((min(self.units, BUNDLES), 1)), 0, 1)], fit

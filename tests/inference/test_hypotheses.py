@@ -127,10 +127,14 @@ def test_an_exact_function_of_the_kept_columns_needs_no_other():
     assert sdr.predictor_test(X[:, :2], X[:, 0] ** 2, 1, rng=0).pvalue == 1
 
 
+def test_ten_rows_to_a_column_are_enough():
+    assert rejections(TESTS["predictor"], Case("wine", "linear", 130).sample, 40) <= 6
+
+
 def test_too_few_rows_or_too_many_columns_are_refused():
     X = np.random.default_rng(0).normal(size=(200, 101))
     with pytest.raises(ValueError, match="30 independent rows or groups are too few"):
-        sdr.predictor_test(X[:30, :20], X[:30, 0], 1)
+        sdr.predictor_test(X[:30, :22], X[:30, 0], 1)
     with pytest.raises(ValueError, match=r"at most 100 columns.*statistic='cramer'"):
         sdr.predictor_test(X, X[:, 0], 1)
     assert (
