@@ -86,9 +86,8 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Table, y: Column, groups: Column | None = None) -> Self:
         """Estimate the directions. ``groups`` labels related rows, for choosing the dimension."""
-        self.__dict__.pop(
-            "reduction_", None
-        )  # so that a failure leaves no old fit behind
+        # So that a failure leaves no old fit behind.
+        self.__dict__.pop("reduction_", None)
         estimator = METHODS[check_choice("method", self.method, METHODS)]
         options = dict(self.options or {})
         if self.slices is not None:

@@ -15,7 +15,7 @@ ENOUGH = 2_000  # held-out rows: a large sample needs fewer folds
 MOST = 6  # directions: a smooth function of more is rarely learnt
 # The share of each prediction that ignores X, so that no one row can decide.
 DOUBT = 0.05
-MARGIN = 0.5  # standard errors. A whole one, the usual choice, loses weak directions.
+MARGIN = 0.5  # standard errors. A whole one would drop weak directions more often.
 
 
 def held_out_gains(log_q: Array, log_q0: Array) -> Array:

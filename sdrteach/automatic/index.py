@@ -12,9 +12,8 @@ from .working_laws import WorkingLaw
 
 LONGEST_TURN = 0.4  # of one step, in radians: further, the linear approximation fails
 MAX_PARAMETER = 15  # no log-scale or log-odds needs more
-MAX_LEVERAGE = (
-    0.95  # a row that is fitted by itself alone would get an infinite left-out error
-)
+# A row that is fitted by itself alone would get an infinite left-out error.
+MAX_LEVERAGE = 0.95
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,12 @@ from ..smoothing.kernels import gaussian
 
 BUMPS = (0, 12, 25, 40, 50)  # in 0, 1, 2, 3 and more dimensions
 WIDTH = 0.65  # of a bump, times the root of d as distances grow so. Set by simulation.
-COVERED = (
-    0.97  # the share of rows that may be centres: an outlier would get a bump to itself
-)
-LEAST_PARAMETERS = (
-    0.005  # so that a group which fits nothing gets a large penalty, and not 0/0
-)
-PENALTY_RANGE = (
-    1e-3,
-    1e4,
-)  # keeps the equations well conditioned, and lets a group come back
+# The share of rows that may be centres: an outlier would get a bump to itself.
+COVERED = 0.97
+# So that a group which fits nothing gets a large penalty, and not 0/0.
+LEAST_PARAMETERS = 0.005
+# Keeps the equations well conditioned, and lets a group come back.
+PENALTY_RANGE = 1e-3, 1e4
 
 
 class Surfaces:
@@ -76,9 +72,8 @@ def _spread_out(U: Array, count: int) -> Array:
     rank = int(COVERED * (len(U) - 1))
     inside = radii <= np.partition(radii, rank)[rank] * (1 + 1e-9)
     U, radii = U[inside], radii[inside]
-    radii += np.linspace(
-        0, 1e-8, len(U)
-    )  # so that order settles ties, and not rounding
+    # So that order settles ties, and not rounding.
+    radii += np.linspace(0, 1e-8, len(U))
     chosen, gaps, row = [], np.full(len(U), np.inf), radii.argmin()
     for _ in range(count):
         chosen.append(row)

@@ -9,8 +9,8 @@ from .data import Data
 from .options import check_count
 from .types import Array
 
-# By default there are at most so many slices, for means and for covariances. In simulations more
-# gained nothing.
+# By default there are at most so many slices, for means and for covariances. By then a slice is
+# narrow beside the noise in y, and a further one costs time.
 MOST_MEANS, MOST_SPREADS = 15, 10
 FEWEST_ROWS = 5  # that a slice holds by default, if only its mean is taken
 

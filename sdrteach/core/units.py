@@ -20,10 +20,8 @@ SURPRISE, LEAST_SHARE = 5, 0.05
 # Columns belong to a unit if their agreement, given that of a first one, goes this far from chance
 # to certainty. It is 0.5 to 0.8 in concrete's mixes, and below 0.2 in abalone's rounded sizes.
 TOGETHER = 1 / 3
-FIRST_COLUMNS, COMPARED = (
-    8,
-    2_000,
-)  # the finest that are tried first, each on so many rows
+# The finest that are tried first, each on so many rows.
+FIRST_COLUMNS, COMPARED = 8, 2_000
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from .whitening import Whitening
 # A value is wild if it lies this many times as far from the median as any tame one. In a normal
 # column that is some 12 standard deviations. The tail of a skewed one has no such gap.
 GAP = 4
-MOST_WILD = (
-    0.05  # the share of a column's values, those at the median apart, that may be wild
-)
+# The share of a column's values, those at the median apart, that may be wild.
+MOST_WILD = 0.05
 FEWEST_VALUES = 20  # in fewer, a gap is no surprise
 
 

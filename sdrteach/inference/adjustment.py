@@ -19,9 +19,8 @@ from ..inverse.families import fourier, uniform_ranks
 # The features grow with the number of units. More would cost power in small samples, and fewer
 # would leave some of y's dependence on U in its residuals. Both rates were set by simulation.
 WAVES = 1.5  # cosines of the first score's rank, times the fourth root of the number of units
-UNITS_PER_FEATURE = (
-    12  # of each further kind: bumps, cosines of the columns, their products
-)
+# Of each further kind: bumps, cosines of the columns, their products.
+UNITS_PER_FEATURE = 12
 # Kept columns are summed up in at most so many scores. The next must gain this much left-out
 # log-likelihood: the best of several starts gains a few units from noise alone.
 MOST_SCORES, WORTHWHILE = 3, 4

@@ -72,9 +72,8 @@ class CovarianceTests:
         found, fit = self._blocks(split_along(self.Z, eta))
         bundle, across = self.unit % BUNDLES, complement(eta)
         influence = unit_sums(bundle, fit.influence)
-        effect = np.einsum(
-            "kit,kiu->tu", fit.Q, fit.J
-        )  # takes a tilt to Q's coordinates
+        # Takes a tilt to Q's coordinates.
+        effect = np.einsum("kit,kiu->tu", fit.Q, fit.J)
 
         def squared_tilt(s: Array) -> Array:
             rows = np.flatnonzero(s[0, bundle] > 0)

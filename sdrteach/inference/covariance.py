@@ -28,12 +28,10 @@ HANDICAP = 0.6
 # If two rare events never coincide, their products look far steadier than they are. So the observed
 # sum is given at least this share of the variance that independent factors would have.
 LEAST_VARIANCE = 0.6
-MOST_LEVERAGE = (
-    0.9  # a unit that is fitted by itself alone would get an infinite residual
-)
-MOST_SPENT = (
-    0.5  # the share of the units' degrees of freedom that the regressions may use up
-)
+# A unit that is fitted by itself alone would get an infinite residual.
+MOST_LEVERAGE = 0.9
+# The share of the units' degrees of freedom that the regressions may use up.
+MOST_SPENT = 0.5
 BUNDLES = 2_000  # more units than this share their signs, which is as valid and quicker
 MOST_PRODUCTS = 500  # in more, the noise drowns any one effect
 CYCLES = 6  # the last cosine of each tested column's rank, which has three full waves
@@ -92,9 +90,8 @@ class Residuals:
 
         e = residuals(basis, Psi)
         sd = e.std(axis=0)
-        sd[sd**2 < DEPENDENT] = (
-            np.inf
-        )  # the basis determines this function: the rest is rounding
+        # The basis determines this function: the rest is rounding.
+        sd[sd**2 < DEPENDENT] = np.inf
         J = [residuals(basis, tilt_derivatives(split, psi)) for psi in Psi.T]
         self.J, e = np.array(J) / sd[:, None, None], e / sd
         self.Q = orthonormal_basis(np.vstack(list(self.J))).reshape(

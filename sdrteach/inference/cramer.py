@@ -134,9 +134,8 @@ def white_residuals(R: Array, U: Array) -> Array:
     ones_and_U = np.column_stack([np.ones(n), U])
     R = R - ones_and_U @ (ones_and_U.T @ R / n)
     values, vectors = np.linalg.eigh(R.mT @ R / n)
-    sd = np.sqrt(
-        np.maximum(values, COLLINEAR)
-    )  # a tiny copy can be flat in some direction
+    # A tiny copy can be flat in some direction.
+    sd = np.sqrt(np.maximum(values, COLLINEAR))
     return R @ (vectors / sd[..., None, :] @ vectors.mT)
 
 

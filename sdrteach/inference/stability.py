@@ -1,33 +1,25 @@
 """How far an estimated subspace and its loadings move when the rows are resampled."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from math import ceil
 
 import numpy as np
-import pandas as pd
 
-from ..core.data import Data, check_data
+from ..core.data import check_data
 from ..core.draws import check_draws
 from ..core.options import check_fraction
 from ..core.progress import progress
-from ..core.rows import canonical_order, equal_rows
 from ..core.screening import screen
 from ..core.subspace import distance
 from ..core.types import Array, Column, Seed, Table
-from ..core.units import Units, check_groups, find_units, unit_sums
+from ..core.units import Units, check_groups, find_units
 from ..core.whitening import whiten
 from ..results import Reduction, Stability
 from ..results.stability import stability_criteria
-from .refitting import Estimator, fit_with
+from .refitting import Estimator, Resampler, fit_with
 
 # The baseline shuffles y once for so many draws, and resamples each shuffle so many times. That
 # adds half to the cost, and leaves a standard error near 0.04 at the default number of draws.
 DRAWS_PER_SHUFFLE, COPIES_PER_SHUFFLE = 8, 3
-# Refusals are borne until they outnumber both this and the fits wanted. If half of all resamples
-# are refused, a shuffle's few copies then hardly ever fail by bad luck.
-PATIENCE = 30
-
-T = TypeVar("T")
 
 
 def loading_margins(
@@ -112,7 +104,7 @@ def stability(
         data, units = tame.data, tame.units
     else:
         units = find_units(data, check_groups(groups, X, data.n))
-    resampler = _Resampler(data, units, whitening(data.X), estimator, dim, rng)
+    resampler = Resampler(data, units, whitening(data.X), estimator, dim, rng)
 
     def white(found: Reduction) -> Array:
         eta = to_white @ found.directions
@@ -137,9 +129,10 @@ def stability(
             margins[:, k] = np.maximum(margins[:, k], reach)
             unsettled.append(k + 1)
 
+    shuffles = ceil(draws / DRAWS_PER_SHUFFLE)
     on_noise = [
         distance(white(copy), white(shuffled))
-        for shuffled, copy in resampler.on_noise(-(-draws // DRAWS_PER_SHUFFLE))
+        for shuffled, copy in resampler.on_noise(shuffles, COPIES_PER_SHUFFLE)
     ]
     return Stability(
         fit,
@@ -185,77 +178,3 @@ def _rivals(swings: Array, confidence: float) -> Array:
     excess = squares - squares[len(squares) // 2]
     rival = excess > -1 / (8 * np.log1p(-confidence))
     return (left[:, rival] / singular[rival]).T
-
-
-class _Resampler:
-    """Fits to whole units that are drawn at random. It counts those that were ``refused``."""
-
-    def __init__(
-        self,
-        data: Data,
-        units: Units,
-        Z: Array,
-        estimator: Estimator,
-        dim: int,
-        rng: Seed,
-    ) -> None:
-        self.data, self.estimator, self.dim = data, estimator, dim
-        self.rng, self.refused = np.random.default_rng(rng), 0
-        order = canonical_order(data, Z)
-        if units.related:
-            # Equal rows may lie in different units, so units are sorted by all that they hold.
-            kinds = equal_rows(np.c_[data.X.values(), data.y.values][order])
-            labels = units.labels[order]
-            keys = unit_sums(labels, pd.util.hash_array(kinds))
-            order = order[np.lexsort((labels, keys[labels]))]
-        # Unit u holds the rows order[starts[u] : starts[u] + sizes[u]].
-        self.order, self.unit = order, units.numbered(order)[order]
-        self.sizes = np.bincount(self.unit)
-        self.starts = self.sizes.cumsum() - self.sizes
-
-    def copies(self, responses: Array, count: int) -> Iterator[Reduction]:
-        """Yield fits to resamples, in which row i has the response of row ``responses[i]``."""
-
-        def copy() -> Reduction:
-            drawn = self.rng.integers(len(self.sizes), size=len(self.sizes))
-            sizes = self.sizes[drawn]
-            shifts = np.repeat(self.starts[drawn] - (sizes.cumsum() - sizes), sizes)
-            return self._fit(self.order[shifts + np.arange(len(shifts))], responses)
-
-        return self._accepted(copy, count)
-
-    def on_noise(self, shuffles: int) -> Iterator[tuple[Reduction, Reduction]]:
-        """Yield pairs of a fit to shuffled responses, and one of its copies."""
-        fits = self._accepted(self._shuffled, shuffles)
-        for fit, responses in progress(fits, "Shuffling", shuffles):
-            for copy in self.copies(responses, COPIES_PER_SHUFFLE):
-                yield fit, copy
-
-    def _shuffled(self) -> tuple[Reduction, Array]:
-        """Give each unit the responses of a random one, in random order, repeated if too few."""
-        donor = self.rng.permutation(len(self.sizes))[self.unit]
-        mixed = self.order[np.lexsort((self.rng.random(self.data.n), self.unit))]
-        place = np.arange(self.data.n) - self.starts[self.unit]
-        responses = np.empty_like(self.order)
-        responses[self.order] = mixed[self.starts[donor] + place % self.sizes[donor]]
-        return self._fit(self.order, responses), responses
-
-    def _fit(self, rows: Array, responses: Array) -> Reduction:
-        X, y = self.data.X.take(rows), self.data.y.take(responses[rows])
-        return self.estimator(X, y, self.dim)
-
-    def _accepted(self, attempt: Callable[[], T], count: int) -> Iterator[T]:
-        """Yield ``count`` results, trying again if, say, a resample misses a column's few ones."""
-        fitted = refused = 0
-        while fitted < count:
-            try:
-                result = attempt()
-            except ValueError as error:
-                refused, self.refused = refused + 1, self.refused + 1
-                if refused > max(count, PATIENCE):
-                    raise ValueError(
-                        f"Most resamples of the rows cannot be fitted. In the last one: {error}"
-                    ) from error
-            else:
-                fitted += 1
-                yield result

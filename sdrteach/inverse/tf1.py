@@ -17,9 +17,8 @@ from .families import (
     require_functions,
 )
 
-FUNCTIONS = (
-    6  # by default: enough for a few directions, and each further one adds noise
-)
+# By default: enough for a few directions, and each further one adds noise.
+FUNCTIONS = 6
 
 
 def tf1_matrix(C: Array) -> Array:

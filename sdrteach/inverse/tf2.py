@@ -13,9 +13,8 @@ from .families import Family, check_switches, family_values, is_indicator
 from .signal import noise_levels, signal_first
 from .slice_covariances import dr_matrix
 
-ROUNDS = (
-    3  # of estimating the subspace and the levels in turn: the levels settle at once
-)
+# Of estimating the subspace and the levels in turn: the levels settle at once.
+ROUNDS = 3
 
 
 def pooled_matrix(M: Array, levels: Array) -> Array:

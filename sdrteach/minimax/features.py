@@ -17,9 +17,8 @@ Family: TypeAlias = str | Callable[[Any], Table]
 MOST_FEATURES = 60
 # Standard deviations within which values are held, so that nothing overflows.
 FAR = 1e50
-NOVEL = (
-    1e-7  # the least variance that a square must add to the span of the other features
-)
+# The least variance that a square must add to the span of the other features.
+NOVEL = 1e-7
 
 
 class Features:

@@ -12,13 +12,10 @@ from .starts import by_moments, by_scanning, from_above, turned
 
 THOROUGH = 3  # up to this dimension, the descent has several starts
 MOST_TURNED = 400  # entries of A beyond which a descent is too costly
-SKETCH, FINISH = (
-    6,
-    10,
-)  # the most steps of a descent: to compare starts, and from the best one
-PATIENCE = (
-    3  # the criterion is ragged in the size, so one failure does not end the search
-)
+# The most steps of a descent: to compare starts, and from the best one.
+SKETCH, FINISH = 6, 10
+# The criterion is ragged in the size, so one failure does not end the search.
+PATIENCE = 3
 
 
 def fit_dimensions(

@@ -8,10 +8,8 @@ from ..core.types import Array
 from .composite import Composite, FeatureSample
 
 SCANNED, KEPT = 400, 3  # random directions that are tried, and that go on to a descent
-BINS, PER_SD = (
-    12,
-    2.5,
-)  # of the step function: they span 2.4 standard deviations each way
+# Of the step function: they span 2.4 standard deviations each way.
+BINS, PER_SD = 12, 2.5
 PRIOR_ROWS = 3  # shrink each step, so that a nearly empty bin gains little
 SAME = 0.9  # the cosine above which two directions would descend to the same place
 

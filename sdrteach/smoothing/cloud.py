@@ -12,21 +12,18 @@ from .engine import kernel_sums
 from .kernels import window
 
 FEWEST_STEPS = 3  # of a rounded column under the integrand: fewer cannot show its shape
-CROWDED = (
-    0.05  # the share of a grid's cells in use from which rows often agree by chance
-)
+# The share of a grid's cells in use from which rows often agree by chance.
+CROWDED = 0.05
 # The logarithm of the width of m consecutive gaps has standard error 1 / sqrt(m). A valley is this
 # many of those wider than the peaks on both sides, which a flat density seldom gives.
 VALLEY = 8
-SKEWED = (
-    0.4  # log of the ratio of the deciles' distances from the median: 1 if exponential
-)
+# Log of the ratio of the deciles' distances from the median: 1 if exponential.
+SKEWED = 0.4
 # In the plane, a ball that should hold 20 points, to judge by 32 neighbours, is empty by chance
 # once in millions. More dimensions offer more balls, and both numbers grow in proportion.
 NEIGHBOURS, EXPECTED = 32, 20
-FURTHEST = (
-    3  # bandwidths, about the radius of a cloud: an integrand is continued no further
-)
+# Bandwidths, about the radius of a cloud: an integrand is continued no further.
+FURTHEST = 3
 SLOWING = 1.5  # allows for a fall that slows beyond the rim, as that of a power does
 
 
@@ -191,9 +188,8 @@ def beyond_rim(U: Array, sources: Array, size: Array, rows: Array, n: int) -> fl
     distances, near = tree.query(U[rows], count)
     inward = np.ones(count) @ U.take(near, axis=0) / count - U[rows]
     length = np.linalg.norm(inward, axis=1).clip(min=1e-12)
-    expected = (
-        growth * EXPECTED * (1 + 100 / n)
-    )  # a small cloud thins out within the ball
+    # A small cloud thins out within the ball.
+    expected = growth * EXPECTED * (1 + 100 / n)
     mirrored = (near >= len(size)).any(axis=1)  # a corner shows a chance gap four times
     radius = distances[:, -1] * (expected * 4**mirrored / count) ** (1 / p)
     slack = min(n / 5_000, 0.1)  # so that points just inside a crowded rim count too

@@ -10,10 +10,8 @@ from ..core.threads import one_thread
 from ..core.types import Array
 from .kernels import Kernel
 
-TILE_ANCHORS, TILE_ROWS = (
-    128,
-    384,
-)  # the shape of a tile, which stays in the processor's cache
+# The shape of a tile, which stays in the processor's cache.
+TILE_ANCHORS, TILE_ROWS = 128, 384
 
 
 def kernel_sums(

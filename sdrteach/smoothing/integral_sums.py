@@ -62,9 +62,8 @@ class KernelSum:
         squares = (squares - (own_squares - K[0] ** 2)).clip(min=0) * own / K[0]
         self.f, v = leave_one_out(sums - (own - K[0]), squares, self.n)
         self.v = v.clip(min=0)
-        least = np.sqrt(
-            squares + K[0] ** 2
-        )  # a sum below its own noise has cancelled by chance
+        # A sum below its own noise has cancelled by chance.
+        least = np.sqrt(squares + K[0] ** 2)
         self.sizes = self.volume * abs(self.phi) / np.maximum(sums + K[0], least)
         self.cuts = 1 - self.f * stabilised_weights(self.f, self.v)
 

@@ -178,9 +178,8 @@ def _over_cluster(
 def _differ(wide: KernelSum, narrow: KernelSum, n: int) -> bool:
     """Say whether two sums differ by more than the narrower one's noise and sparseness explain."""
     rise = narrow.integral() - wide.integral()
-    noise = (
-        AGREEMENT * (1 + 50 / n) * narrow.noise()
-    )  # itself uncertain in a small sample
+    # Itself uncertain in a small sample.
+    noise = AGREEMENT * (1 + 50 / n) * narrow.noise()
     return abs(rise) > noise + narrow.lost(np.sign(rise) * narrow.phi < 0)
 
 

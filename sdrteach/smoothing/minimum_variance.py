@@ -13,7 +13,7 @@ from .sample import prepare
 
 # From OPG's start, a few renewals of the slabs suffice, each with a few turns at the two problems.
 RENEWALS, TURNS = 6, 2
-BANDWIDTH = 0.85  # times n^(-1/(d + 4)). Set by simulation: planes in d dimensions need fewer rows.
+BANDWIDTH = 0.85  # times n^(-1/(d + 4)). Set by simulation, a little below OPG's.
 
 
 def mave_slopes(ZZ: Array, ZY: Array, eta: Array) -> Array:

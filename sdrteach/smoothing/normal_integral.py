@@ -8,10 +8,8 @@ from ..core.subspace import eigen
 from ..core.types import Array
 from ..core.whitening import Whitening
 
-BELLS = (
-    1,
-    0.6,
-)  # variances, relative to the integrand's: the second lets the shape vary
+# Variances, relative to the integrand's: the second lets the shape vary.
+BELLS = 1, 0.6
 # From variance 1 on, a bell's ratio to the density has no bound. So bells are no wider than this,
 # and an integrand clearly wider than the cloud gets none.
 WIDEST = 0.8

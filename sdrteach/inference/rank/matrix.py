@@ -121,9 +121,8 @@ class SlicedMatrix:
                 f"This statistic needs the covariance of {self.C.size} moments, and "
                 f"{self.units.count} {rows} are too few to estimate it. {remedy}"
             )
-        variance = self.pi @ np.linalg.diagonal(
-            self.S
-        )  # of Z, so that units do not count
+        # Of Z, so that units do not count.
+        variance = self.pi @ np.linalg.diagonal(self.S)
         sd = np.sqrt(np.tile(variance, self.K))
         if np.linalg.eigvalsh(self.Gamma / sd / sd[:, None])[0] < COLLINEAR:
             raise ValueError(

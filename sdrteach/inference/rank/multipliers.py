@@ -102,9 +102,8 @@ class Multipliers:
     def _root(self) -> Array:
         """A root of the error's covariance, with which a seed ignores the order of columns."""
         matrix = self.matrix
-        shrink = (
-            1 - 1 / matrix.units.count
-        )  # the multipliers' own covariance has no such divisor
+        # The multipliers' own covariance has no such divisor.
+        shrink = 1 - 1 / matrix.units.count
         Gamma = matrix.pooled_Gamma() if matrix.whiten else matrix.Gamma * shrink
         values, vectors = np.linalg.eigh(Gamma / matrix.n)
         root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
