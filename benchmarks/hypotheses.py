@@ -40,6 +40,13 @@ def direction_trial(rng: Generator, case: Case) -> dict[str, float]:
     return {name: test(statistic=name) for name in ("covariance", "bumps")}
 
 
+def plane_trial(rng: Generator, case: Case) -> dict[str, float]:
+    """Add a wave in the fourth column, so that there are two directions."""
+    X, y, _ = case.sample(rng)
+    y = y + np.sin(1.5 * X[:, 3] / X[:, 3].std())
+    return {"dimension 2": rejected(sdr.dimension_test, X, y, 2, rng=rng)}
+
+
 def rates(title: str, trial, cases: list[Case], samples: int) -> None:
     rows = []
     for seed, case in enumerate(cases):
@@ -109,6 +116,12 @@ PARTS = {
         direction_trial,
         [*TUNING[2:4], *TUNING[8:10], *HELD_OUT[:4]],
         100,
+    ),
+    "planes": lambda: rates(
+        "Two directions",
+        plane_trial,
+        [TUNING[3], TUNING[8], TUNING[12], HELD_OUT[3]],
+        200,
     ),
     "power": power,
     "speed": speed,

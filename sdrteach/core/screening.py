@@ -48,10 +48,17 @@ def screen(
         return Screened(data, labels)
 
     names = [*data.X.names, data.y.name]
+    where = listed(names[j] for j in cells)
+    if flat := [j for j, x in columns.items() if np.ptp(x[kept]) == 0 < np.ptp(x)]:
+        raise ValueError(
+            f"{listed(names[j] for j in flat)} would be constant without the rows that have a wild "
+            f"value in {where}. Replace the wild values, say by their column's median, or drop "
+            "what marks them."
+        )
     rows = np.flatnonzero(wild).tolist()
     shown = ", ".join(map(str, rows[:5])) + ", ..." * (len(rows) > 5)
     note = (
         f"Set aside {len(rows):,} of {data.n:,} rows (at position {shown}) for a value far from "
-        f"all others in {listed(names[j] for j in cells)}."
+        f"all others in {where}."
     )
     return Screened(data.take(kept), None if labels is None else labels[kept], (note,))

@@ -24,6 +24,9 @@ UNITS_PER_FEATURE = 12
 # Kept columns are summed up in at most so many scores. The next must gain this much left-out
 # log-likelihood: the best of several starts gains a few units from noise alone.
 MOST_SCORES, WORTHWHILE = 3, 4
+NATURAL = (
+    0.9  # the share of a column's variance from which the scores nearly determine it
+)
 DEPENDENT = 1e-9  # a smaller eigenvalue marks a feature that the others already span
 
 
@@ -74,21 +77,27 @@ def split_given(Z: Array, law: WorkingLaw, eta: Array, units: int) -> Split:
     return Split(kept @ inner, Z @ complement(eta), others, tilts=others)
 
 
-def smooth_basis(split: Split, columns: Array, units: int) -> Array:
-    """Return an orthonormal basis of smooth functions of U, and simpler ones of kept ``columns``.
+def smooth_basis(split: Split, X: Array, kept: Array, units: int) -> Array:
+    """Return an orthonormal basis of smooth functions of U, and simpler ones of the kept columns.
 
     Cosines of ranks follow a skewed or gappy score as well as a normal one. Bumps add functions
-    of several scores together.
+    of several scores together. X is standardised, and ``kept`` marks some of its columns.
     """
     U, count, room = split.U, round(WAVES * units**0.25), units // UNITS_PER_FEATURE
     features = [Surfaces(U, room if U.shape[1] > 1 else 0).features(U), split.others]
     features += [waves(u, max(count // k, 2)) for k, u in enumerate(U.T, start=1)]
-    if p := columns.shape[1]:
+    if p := np.count_nonzero(kept):
         # The first cosine is nearly the column itself.
-        features += [waves(x, min(room // p, count // 2) + 1)[:, 1:] for x in columns.T]
+        features += [waves(x, min(room // p, count // 2) + 1)[:, 1:] for x in X.T[kept]]
         if comb(p + 1, 2) <= min(room, 6 * count):
-            kept = bounded(np.c_[U, split.others])
-            features += [products(kept, j) for j in range(p)]
+            white = bounded(np.c_[U, split.others])
+            features += [products(white, j) for j in range(p)]
+    elif U.shape[1] > 1:
+        # A column that the scores nearly determine is a natural axis for a bend.
+        slopes = U.T @ X / len(X)
+        explained = np.vecdot(slopes, slopes, axis=0)
+        axes = np.argsort(-explained)[: min(U.shape[1], np.sum(explained > NATURAL))]
+        features += [waves(u, min(count, room // 3)) for u in (U @ slopes[:, axes]).T]
     return orthonormal_basis(np.hstack(features))
 
 

@@ -106,7 +106,7 @@ class CovarianceTests:
         X = self.data.X.read(slice(None), self.whitening.mean)
         X /= np.sqrt(self.whitening.covariance.diagonal())
         tested = np.ones(self.data.p, dtype=bool) if tested is None else tested
-        basis = smooth_basis(split, X[:, ~tested], self.units)
+        basis = smooth_basis(split, X, ~tested, self.units)
 
         if self.mean:
             Psi = self.data.y.standardised("this test")[0][:, None]

@@ -44,9 +44,9 @@ def dimension_test(
     The test averages such products of residuals. Its :math:`\psi` measure the location and the
     spread of y's ranks, or mark the classes. Its :math:`a` are the other directions, their squares
     and products, their products with :math:`U`, and waves of up to three cycles in each column.
-    It has power against the effects that these correlate with. Beyond 31 other directions, or fewer
-    for several classes, the products are left out: their noise would drown any one. The statistic
-    is the score, on a normal scale, of the most extreme kind of product. Its copies have random signs.
+    It has power against the effects that these correlate with. Beyond 31 other directions, or
+    fewer for several classes, the products are left out: their noise would drown any one. The
+    statistic is the normal score of the most extreme kind of product. Its copies have random signs.
 
     It needs no linearity condition. :doc:`/notebooks/12_predictors` derives why. Its level is
     simulated, on curved, skewed and discrete predictors, and not proved.

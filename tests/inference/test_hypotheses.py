@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sdrteach as sdr
-from benchmarks.designs import Case
+from benchmarks.designs import DESIGNS, Case
 from sdrteach.inference import covariance_statistic, residuals
 from tests.inference.test_cramer import sample  # noqa: F401
 
@@ -89,6 +89,19 @@ def test_skewed_noise_is_no_second_direction():
     """A bounded square moves with its centre. Unless that is undone, a sixth are rejected."""
     case = Case("Student", "skewed noise", 200, two_columns=True)
     assert rejections(TESTS["dimension"], case.sample, 200) <= 19
+
+
+def test_a_sharp_bend_in_one_of_two_skewed_columns_is_no_third_direction():
+    """With cosines of the fitted scores alone, a fifth are rejected."""
+
+    def draw(rng):
+        X = DESIGNS["lognormal"](300, rng)
+        return X, np.log(X[:, 0]) + np.sin(X[:, 2]) + rng.normal(size=300) / 3
+
+    def test(X, y, **options):
+        return sdr.dimension_test(X, y, 2, **options)
+
+    assert rejections(test, draw, 100) <= 11
 
 
 def test_an_estimator_answers_for_its_bias_and_not_for_its_noise():
