@@ -109,14 +109,16 @@ TUNING = [
     Case("counts", "counts", 300),
     Case("abalone", "linear", 300),
     Case("abalone", "unequal spread", 1000, True),
+    Case("Student", "curved", 2000),
+    Case("wine", "linear", 150),
 ]
 HELD_OUT = [
-    Case("wine", "linear", 150),
+    Case("counts", "bowl", 120, True),
     Case("concrete by cement", "unequal spread", 1000),
     Case("wavy", "curved", 500, True),
     Case("fan", "skewed noise", 300),
     Case("binary", "linear", 200, True),
     Case("shares", "three classes", 300, True),
     Case("uniform", "bowl", 100, True),
-    Case("Student", "curved", 2000),
+    Case("lognormal", "curved", 2000, True),
 ]

@@ -1,6 +1,6 @@
 """The level and the power of the tests of a dimension, of predictors and of a subspace.
 
-Name the parts to run, or none for all. The levels take about half an hour of one core.
+Name the parts to run, or none for all. The levels take about a quarter of an hour.
 """
 
 import sys
@@ -50,7 +50,7 @@ def plane_trial(rng: Generator, case: Case) -> dict[str, float]:
 def rates(title: str, trial, cases: list[Case], samples: int) -> None:
     rows = []
     for seed, case in enumerate(cases):
-        runs = study(partial(trial, case=case), reps=samples, rng=seed)
+        runs = study(partial(trial, case=case), reps=samples, rng=seed, workers=2)
         rows.append(asdict(case) | runs.drop(columns="rep").mean().to_dict())
         print(*rows[-1].values(), file=sys.stderr, flush=True)
     report(f"{title}: % of {samples} samples rejected at 5%", rows)
@@ -84,7 +84,7 @@ def power() -> None:
         ):
             setting = {"test": test, "n": n, "effect": effect, "b": b}
             reps = SAMPLES if effect == "linear" else SAMPLES // 4
-            runs = study(partial(power_trial, **setting), reps=reps, rng=0)
+            runs = study(partial(power_trial, **setting), reps=reps, rng=0, workers=2)
             rows.append(
                 setting | {"samples": reps} | runs.drop(columns="rep").mean().to_dict()
             )

@@ -21,6 +21,8 @@ from ..inverse.families import fourier, uniform_ranks
 WAVES = 1.5  # cosines of the first score's rank, times the fourth root of the number of units
 # Of each further kind: bumps, cosines of the columns, their products.
 UNITS_PER_FEATURE = 12
+# One score needs bumps only for a long tail, where ranks crowd together and only many rows show it.
+UNITS_PER_TAIL_BUMP = 60
 # Kept columns are summed up in at most so many scores. The next must gain this much left-out
 # log-likelihood: the best of several starts gains a few units from noise alone.
 MOST_SCORES, WORTHWHILE = 3, 4
@@ -84,7 +86,8 @@ def smooth_basis(split: Split, X: Array, kept: Array, units: int) -> Array:
     of several scores together. X is standardised, and ``kept`` marks some of its columns.
     """
     U, count, room = split.U, round(WAVES * units**0.25), units // UNITS_PER_FEATURE
-    features = [Surfaces(U, room if U.shape[1] > 1 else 0).features(U), split.others]
+    bumps = room if U.shape[1] > 1 else units // UNITS_PER_TAIL_BUMP
+    features = [Surfaces(U, bumps).features(U), split.others]
     features += [waves(u, max(count // k, 2)) for k, u in enumerate(U.T, start=1)]
     if p := np.count_nonzero(kept):
         # The first cosine is nearly the column itself.
@@ -95,8 +98,10 @@ def smooth_basis(split: Split, X: Array, kept: Array, units: int) -> Array:
     elif U.shape[1] > 1:
         # A column that the scores nearly determine is a natural axis for a bend.
         slopes = U.T @ X / len(X)
-        explained = np.vecdot(slopes, slopes, axis=0)
-        axes = np.argsort(-explained)[: min(U.shape[1], np.sum(explained > NATURAL))]
+        explained = np.sum(slopes**2, axis=0)
+        axes = np.argsort(-explained)[
+            : min(U.shape[1], int(np.sum(explained > NATURAL)))
+        ]
         features += [waves(u, min(count, room // 3)) for u in (U @ slopes[:, axes]).T]
     return orthonormal_basis(np.hstack(features))
 

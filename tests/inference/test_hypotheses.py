@@ -91,6 +91,15 @@ def test_skewed_noise_is_no_second_direction():
     assert rejections(TESTS["dimension"], case.sample, 200) <= 19
 
 
+def test_a_wave_in_a_long_tail_is_no_effect_of_another_column():
+    """With cosines of the ranks alone, the scores average 0.3 above those of their copies."""
+    rng, case, gaps = np.random.default_rng(0), Case("Student", "curved", 2000), []
+    for _ in range(150):
+        result = TESTS["subspace"](*case.sample(rng)[:2], draws=19, rng=rng)
+        gaps.append(result.statistic - result.null_draws.mean())
+    assert np.mean(gaps) < 0.17
+
+
 def test_a_sharp_bend_in_one_of_two_skewed_columns_is_no_third_direction():
     """With cosines of the fitted scores alone, a fifth are rejected."""
 
