@@ -126,46 +126,6 @@ def semiparametric() -> None:
     report("Mean error over 100 samples", rows)
 
 
-def direction() -> None:
-    """How often a test of the second predictor rejects at the nominal level of 5%."""
-
-    def wave(u, e):
-        return u + np.sin(1.5 * u) + 0.4 * e
-
-    normal, curved = models.normal, models.curved
-    cases = {
-        "normal": (normal, wave, 0),
-        "correlated": (lambda p: normal(p, 0.7), wave, 0),
-        "heavy tails": (models.student, wave, 0),
-        "unequal spread": (normal, lambda u, e: wave(u, (0.5 + abs(u)) * e), 0),
-        "curved": (curved, wave, 0),
-        "curved, square link": (curved, lambda u, e: u**2 + 0.2 * e, 0),
-        "curved, cosine, little noise": (
-            curved,
-            lambda u, e: np.cos(1.5 * u) + e / 10,
-            0,
-        ),
-        "power against a slope of 0.15": (normal, wave, 0.15),
-    }
-
-    def rejects(seed, n, design, link, effect):
-        rng = np.random.default_rng(seed)
-        X = design.draw(n, rng)
-        y = link(X[:, 0], rng.standard_normal(n)) + effect * X[:, 1]
-        test = sdr.direction_test(X, y, np.eye(design.p)[1], draws=199, rng=rng)
-        return test.pvalue <= 0.05
-
-    rows = [
-        {"design": case}
-        | {
-            f"{n} x {p}": np.mean([rejects(s, n, design(p), *rest) for s in range(200)])
-            for n, p in [(200, 2), (200, 3), (200, 6), (500, 6)]
-        }
-        for case, (design, *rest) in cases.items()
-    ]
-    report("direction_test: share of 200 samples rejected (standard error 0.015)", rows)
-
-
 def gradients() -> None:
     """Mean errors of OPG and MAVE beside R's, on the same samples."""
     design = models.normal(10)
@@ -193,6 +153,6 @@ def gradients() -> None:
 
 
 if __name__ == "__main__":
-    for part in (integrals, hard_integrals, semiparametric, direction, gradients):
+    for part in (integrals, hard_integrals, semiparametric, gradients):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -89,7 +89,7 @@ def smooth_basis(split: Split, X: Array, kept: Array, units: int) -> Array:
     bumps = room if U.shape[1] > 1 else units // UNITS_PER_TAIL_BUMP
     features = [Surfaces(U, bumps).features(U), split.others]
     features += [waves(u, max(count // k, 2)) for k, u in enumerate(U.T, start=1)]
-    if p := np.count_nonzero(kept):
+    if p := int(kept.sum()):
         # The first cosine is nearly the column itself.
         features += [waves(x, min(room // p, count // 2) + 1)[:, 1:] for x in X.T[kept]]
         if comb(p + 1, 2) <= min(room, 6 * count):
@@ -99,9 +99,8 @@ def smooth_basis(split: Split, X: Array, kept: Array, units: int) -> Array:
         # A column that the scores nearly determine is a natural axis for a bend.
         slopes = U.T @ X / len(X)
         explained = np.sum(slopes**2, axis=0)
-        axes = np.argsort(-explained)[
-            : min(U.shape[1], int(np.sum(explained > NATURAL)))
-        ]
+        axes = np.argsort(-explained)[: U.shape[1]]
+        axes = axes[explained[axes] > NATURAL]
         features += [waves(u, min(count, room // 3)) for u in (U @ slopes[:, axes]).T]
     return orthonormal_basis(np.hstack(features))
 

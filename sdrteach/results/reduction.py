@@ -52,9 +52,12 @@ class Reduction(Report):
         basis: Array,
         eigenvalues: Array | None = None,
         weights: Array | None = None,
-        notes: Sequence[str] = (),
+        notes: Sequence[str] | None = None,
     ) -> None:
-        """Express ``basis``, orthonormal in whitened coordinates, in the units of X."""
+        """Express ``basis``, orthonormal in whitened coordinates, in the units of X.
+
+        Unless the method has ``notes`` of its own, they name any row that dominates a column.
+        """
         if whitening.sample is not None:
             # Known moments do not make the sample white. Gram-Schmidt keeps each leading span.
             moved = np.linalg.solve(whitening.sample.W, whitening.W @ basis)
@@ -73,7 +76,9 @@ class Reduction(Report):
                 np.random.default_rng(0).choice(data.n, PLOTTED, replace=False)
             )
         centred = data.X.read(rows, self.mean)
-        self.notes = (*notes, *dominant_rows(data, whitening, centred))
+        self.notes = tuple(
+            dominant_rows(data, whitening, centred) if notes is None else notes
+        )
         scores = centred @ self.directions
         self._plotted = Plotted(
             scores, data.y.values[rows].copy(), data.y.name, data.y.classes
