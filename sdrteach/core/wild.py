@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from .data import Data
+from .predictors import Predictors
 from .types import Array
-from .whitening import Whitening
 
 # A value is wild if it lies this many times as far from the median as any tame one. In a normal
 # column that is some 12 standard deviations. The tail of a skewed one has no such gap.
@@ -26,35 +25,37 @@ def wild_cells(column: Array) -> Array:
     return distances > furthest[gaps[0] if len(gaps) else -1]
 
 
-def dominant_rows(data: Data, whitening: Whitening, centred: Array) -> list[str]:
-    """Name any row that holds over half of the variance of a column, or of the response.
+def dominant_columns(X: Predictors, variance: Array, centred: Array) -> list[str]:
+    """Name any row that holds over half of the variance of a column.
 
-    ``centred`` is X less its mean, or a random part of it. The rest is read only if that part has
-    such a row, or lacks much of some column's variance.
+    ``centred`` is X less its mean, or a random part of it, and is overwritten. The rest is read
+    only if that part may have such a row, or lacks much of some column's variance.
     """
-    if data.n < FEWEST_VALUES:
-        return []
-    squares, variance, found = centred**2, whitening.covariance.diagonal(), []
-    suspect = (squares > data.n * variance / 2).any()
-    if len(centred) < data.n:
-        suspect |= (abs(squares.mean(axis=0) / variance - 1) > 1 / 3).any()
-    columns = {
-        f"column {name!r}": data.X.column(j)
-        for j, name in enumerate(data.X.names)
-        if suspect
-    }
-    if data.y.classes is None:
-        columns["the response"] = data.y.values
-    for name, column in columns.items():
-        low, high = column.argmin(), column.argmax()
-        t = column / 2 - column[low] / 2
-        t /= t[high]  # now it runs from 0 to 1
-        mean = t.sum() / data.n
-        share = max(mean, 1 - mean) ** 2 / (t @ t - data.n * mean**2)
-        if share > 0.5:
-            row = low if mean > 0.5 else high
-            found.append(
-                f"The row at position {row} holds {share:.0%} of the variance of {name}, where "
-                f"it is {column[row]:g}. Check that value."
-            )
-    return found
+    squares = np.square(centred, out=centred)
+    suspect = (squares @ (2 / variance)).max() > X.n
+    if len(squares) < X.n:
+        shares = np.ones(len(squares)) @ squares / len(squares) / variance
+        suspect |= abs(shares - 1).max() > 1 / 3
+    columns = enumerate(X.names) if suspect else ()
+    return [
+        note
+        for j, name in columns
+        for note in dominant_row(X.column(j), f"column {name!r}")
+    ]
+
+
+def dominant_row(column: Array, name: str) -> list[str]:
+    """Name the row that holds over half of the variance of some values, if there is one."""
+    n, low, high = len(column), column.argmin(), column.argmax()
+    t = column / 2 - column[low] / 2
+    t /= t[high]  # now it runs from 0 to 1
+    mean = t.sum() / n
+    share, row = (
+        max(mean, 1 - mean) ** 2 / (t @ t - n * mean**2),
+        low if mean > 0.5 else high,
+    )
+    note = (
+        f"The row at position {row} holds {share:.0%} of the variance of {name}, where it is "
+        f"{column[row]:g}. Check that value."
+    )
+    return [note] if share > 0.5 and n >= FEWEST_VALUES else []

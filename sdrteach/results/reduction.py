@@ -1,6 +1,7 @@
 """The result of every estimator."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..core.data import Data, match_columns
 from ..core.types import Array, Table
 from ..core.units import Units
 from ..core.whitening import Whitening
-from ..core.wild import dominant_rows
+from ..core.wild import dominant_columns, dominant_row
 from .report import Plotted, Report
 
 PLOTTED = 5_000  # rows kept for the summary plot
@@ -40,8 +41,6 @@ class Reduction(Report):
     weights
         For OF1 and OF2, the values of the optimal test functions on the slices, from the lowest
         slice to the highest. Otherwise None.
-    notes
-        What a reader of the result should know about the data, in sentences.
     """
 
     def __init__(
@@ -76,13 +75,25 @@ class Reduction(Report):
                 np.random.default_rng(0).choice(data.n, PLOTTED, replace=False)
             )
         centred = data.X.read(rows, self.mean)
-        self.notes = tuple(
-            dominant_rows(data, whitening, centred) if notes is None else notes
-        )
         scores = centred @ self.directions
         self._plotted = Plotted(
             scores, data.y.values[rows].copy(), data.y.name, data.y.classes
         )
+        # A response that is kept whole is looked at only when the notes are wanted.
+        self._y_unchecked = notes is None and data.y.classes is None
+        if notes is None:
+            notes = dominant_columns(data.X, whitening.covariance.diagonal(), centred)
+            if self._y_unchecked and data.n > PLOTTED:
+                notes += dominant_row(data.y.values, "the response")
+                self._y_unchecked = False
+        self._notes = tuple(notes)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the result should know about the data, in sentences."""
+        if not self._y_unchecked:
+            return self._notes
+        return (*self._notes, *dominant_row(self._plotted.y, "the response"))
 
     @property
     def loadings(self) -> pd.DataFrame:
