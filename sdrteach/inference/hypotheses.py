@@ -180,7 +180,7 @@ def subspace_test(
     Examples
     --------
     >>> import sdrteach as sdr
-    >>> X, y = sdr.datasets.wine()
+    >>> X, y = sdr.datasets.concrete()
     >>> sdr.subspace_test(X, y, sdr.sir, dim=1, draws=99, rng=0).pvalue
     0.01
     """
