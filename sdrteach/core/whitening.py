@@ -37,9 +37,14 @@ class Whitening:
         """Return the whitened predictors, one row for each observation."""
         return X.project(self.mean, self.W)
 
+    @property
+    def inverse(self) -> Array:
+        """The inverse of W, which takes a direction in the units of X to whitened coordinates."""
+        return self.W.T @ self.covariance
+
     def basis(self, B: Array) -> Array:
         """Return an orthonormal eta such that Z eta spans what XB does. B has full rank."""
-        eta = self.W.T @ (self.covariance @ B)
+        eta = self.inverse @ B
         return np.linalg.qr(
             eta / np.maximum(abs(eta).max(axis=0), np.finfo(float).tiny)
         ).Q

@@ -99,7 +99,6 @@ def stability(
     tame, fit = screen(data, X, groups), fit_with(estimator, X, y, dim)
     # Angles are measured without wild rows. These are resampled only if the estimator uses them.
     whitening = whiten(tame.data.X)
-    to_white = whitening.W.T @ whitening.covariance
     if fit.n == tame.data.n:
         data, units = tame.data, tame.units
     else:
@@ -107,7 +106,7 @@ def stability(
     resampler = Resampler(data, units, whitening(data.X), estimator, dim, rng)
 
     def white(found: Reduction) -> Array:
-        eta = to_white @ found.directions
+        eta = whitening.inverse @ found.directions
         return eta / np.linalg.norm(eta, axis=0)
 
     eta, loadings = white(fit), fit.loadings.to_numpy()

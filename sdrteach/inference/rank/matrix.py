@@ -62,7 +62,7 @@ class SlicedMatrix:
         )
         self.W = sliced.whitening.W
         if not whiten:
-            back = self.W.T @ sliced.whitening.covariance  # the inverse of W
+            back = sliced.whitening.inverse
             self.m, self.S, self.W = (
                 self.m @ back,
                 back.T @ self.S @ back,
